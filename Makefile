@@ -1,0 +1,26 @@
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+.DEFAULT_GOAL := build
+
+# $(call with,GROUPS) installs what hack/tools lacks of these groups, and puts them on PATH.
+with = exports=$$(hack/tools $(1)) && eval "$$exports" &&
+
+.PHONY: build
+build: ## Write bin/dp.
+	go build -o bin/dp ./cmd/dp
+
+.PHONY: test
+test: ## Run the tests against real PostgreSQL, PgBouncer, MariaDB, MySQL and kube-apiserver.
+	$(call with,kubernetes) TZ=Asia/Tokyo hack/servers run go test -timeout 25m ./...
+
+.PHONY: lint
+lint: ## Run the linters.
+	$(call with,lint) golangci-lint run
+
+.PHONY: generate
+generate: ## Write the generated files.
+	go generate ./...
+
+.PHONY: help
+help: ## List these targets.
+	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /\t/' | expand -t 18

@@ -1,0 +1,177 @@
+package v1alpha1
+
+import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+)
+
+// Scratch is the source that names a run's private DuckDB database.
+const Scratch = "tempdb"
+
+// PipelineDefinition is a graph of SQL statements.
+type PipelineDefinition struct {
+	// DisplayName is the name that people see.
+	DisplayName string `json:"displayName,omitempty"`
+	// Description says what the pipeline is for.
+	Description string `json:"description,omitempty"`
+	// Settings are the limits that a run works within.
+	Settings Settings `json:"settings,omitzero"`
+	// Parameters are the values that a run takes, by name.
+	Parameters map[string]Parameter `json:"parameters,omitempty"`
+	// Nodes are the statements, 1,000 at most. They run in the order that dependsOn gives.
+	Nodes []Node `json:"nodes,omitempty"`
+	// Checks must pass before a version is released, 20 at most.
+	Checks []Check `json:"checks,omitempty"`
+}
+
+// Settings are the limits that a run works within.
+type Settings struct {
+	// Timeout bounds the whole run. The default is 10m.
+	Timeout Duration `json:"timeout,omitempty"`
+	// NodeTimeout bounds each node that sets no timeout of its own. It defaults to the run's.
+	NodeTimeout Duration `json:"nodeTimeout,omitempty"`
+	// StatementTimeout bounds each statement whose node sets none. It defaults to the datasource's,
+	// and then to the node's timeout.
+	StatementTimeout Duration `json:"statementTimeout,omitempty"`
+	// MaxParallelNodes is how many nodes may run at once, from 1 to 64. The default is 4.
+	MaxParallelNodes int32 `json:"maxParallelNodes,omitempty"`
+	// Tempdb sizes the run's scratch database.
+	Tempdb    Tempdb `json:"tempdb,omitzero"`
+	Placement `json:",inline"`
+}
+
+// Executor says which pod runs a pipeline.
+type Executor string
+
+// The choices of pod.
+const (
+	ExecutorPool      Executor = "pool"
+	ExecutorDedicated Executor = "dedicated"
+)
+
+// Placement says where a run takes place.
+type Placement struct {
+	// Executor is pool (the default), a warm pod shared with other runs, or dedicated, a pod of its own.
+	Executor Executor `json:"executor,omitempty"`
+	// Resources are what a dedicated pod requests.
+	Resources Resources `json:"resources,omitzero"`
+}
+
+// Resources size a pod.
+type Resources struct {
+	// CPU is a Kubernetes quantity, such as "2" or 500m.
+	CPU string `json:"cpu,omitempty"`
+	// Memory is a Kubernetes quantity, such as 4Gi.
+	Memory string `json:"memory,omitempty"`
+}
+
+// Tempdb describes a run's scratch database.
+type Tempdb struct {
+	// Config holds its limits.
+	Config TempdbConfig `json:"config,omitzero"`
+}
+
+// TempdbConfig holds the limits of a scratch database.
+type TempdbConfig struct {
+	// MaxMemoryMb is the memory, in MiB, that it may use before it spills to disk. The default is 512.
+	MaxMemoryMb int32 `json:"maxMemoryMb,omitempty"`
+	// MaxSpillMb is the disk, in MiB, that it may spill to. The default is 8192.
+	MaxSpillMb int32 `json:"maxSpillMb,omitempty"`
+	// Threads is how many threads a statement may use. The default is the executor's cores, 4 at most.
+	Threads int32 `json:"threads,omitempty"`
+}
+
+// Parameter declares a value that a run takes.
+type Parameter struct {
+	// Type is BOOLEAN, INTEGER, BIGINTEGER, DECIMAL, BIGDECIMAL, STRING, BINARY, DATE, TIME or TIMESTAMP.
+	Type string `json:"type,omitempty"`
+	// Description says what the value means.
+	Description string `json:"description,omitempty"`
+	// Required refuses a run that gives no value. Otherwise a missing value is the default, or NULL.
+	Required bool `json:"required,omitempty"`
+	// Default is the value of a run that gives none.
+	Default *apiextensionsv1.JSON `json:"default,omitempty"`
+	// Precision is how many digits a decimal may have in all. It goes with scale.
+	Precision *int32 `json:"precision,omitempty"`
+	// Scale is how many of those digits follow the point.
+	Scale *int32 `json:"scale,omitempty"`
+}
+
+// NodeType is the kind of statement that a node runs.
+type NodeType string
+
+// The node types.
+const (
+	NodeDQL NodeType = "DQL"
+	NodeDML NodeType = "DML"
+	NodeDDL NodeType = "DDL"
+)
+
+// Node is one statement, and where its rows go.
+type Node struct {
+	// ID names the node: lowercase letters, digits and underscores, 63 at most.
+	ID string `json:"id,omitempty"`
+	// Description says what the node is for.
+	Description string `json:"description,omitempty"`
+	// Type is DQL (a query), DML (INSERT, UPDATE, DELETE or MERGE) or DDL (a change of structure).
+	Type NodeType `json:"type,omitempty"`
+	// Source is the Datasource that runs the statement, or tempdb for the run's scratch database.
+	Source string `json:"source,omitempty"`
+	// Template pins the statement. A node has either this or sql.
+	Template *Pin `json:"template,omitempty"`
+	// SQL is the statement itself, written as a Template's body is.
+	SQL string `json:"sql,omitempty"`
+	// Imports are the macro libraries that sql calls.
+	Imports []Import `json:"imports,omitempty"`
+	// Output says where a DQL node's rows go. Without it they go to the caller.
+	Output *Output `json:"output,omitempty"`
+	// DependsOn lists the nodes that must succeed before this one starts.
+	DependsOn []string `json:"dependsOn,omitempty"`
+	// Timeout bounds the node, from connecting to its last row written.
+	Timeout Duration `json:"timeout,omitempty"`
+	// StatementTimeout bounds the node's statement.
+	StatementTimeout Duration `json:"statementTimeout,omitempty"`
+}
+
+// Target is where rows go.
+type Target string
+
+// The targets.
+const (
+	TargetScratch    Target = Scratch
+	TargetDatasource Target = "datasource"
+	TargetCaller     Target = "caller"
+)
+
+// Target is where the node's rows go, or "" for a node that has none.
+func (n *Node) Target() Target {
+	switch {
+	case n.Type != NodeDQL:
+		return ""
+	case n.Output == nil:
+		return TargetCaller
+	default:
+		return n.Output.Target
+	}
+}
+
+// WriteMode says what becomes of the rows that a table already has.
+type WriteMode string
+
+// The write modes.
+const (
+	WriteReplace WriteMode = "replace"
+	WriteAppend  WriteMode = "append"
+)
+
+// Output says where a DQL node's rows go.
+type Output struct {
+	// Target is tempdb, datasource or caller. A pipeline has one caller node at most.
+	Target Target `json:"target,omitempty"`
+	// Table is the scratch table to make, or the datasource's table to fill. The latter is read as
+	// that database's SQL reads it, schema and quotes included.
+	Table string `json:"table,omitempty"`
+	// Datasource is the Datasource to write to.
+	Datasource string `json:"datasource,omitempty"`
+	// Mode is replace, which first deletes the table's rows, or append. Either is one transaction.
+	Mode WriteMode `json:"mode,omitempty"`
+}

@@ -1,0 +1,160 @@
+package datatype
+
+import (
+	"errors"
+	"io"
+
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+)
+
+// A batch is full at BatchRows rows, which is what a DuckDB vector holds, or once its values take
+// BatchBytes, so that memory stays level however long they are.
+const (
+	BatchRows  = 2048
+	BatchBytes = 2 << 20
+)
+
+// Rows is a stream of batches.
+type Rows interface {
+	Columns() []Column
+	// Read resets batch and fills it with 1 to BatchRows rows. It returns io.EOF, and no rows, only
+	// once the source has confirmed that all of them were sent.
+	Read(batch *Batch) error
+}
+
+// Batch holds rows column by column. Its zero value is ready for Reset.
+type Batch struct {
+	Len     int
+	Vectors []Vector
+}
+
+// Vector holds one column of a batch. Null has an entry for each row, and so has the one other
+// field that the column's Layout names: a NULL is a zero there, or no bytes.
+type Vector struct {
+	Null   []bool
+	Ints   []int64
+	Wides  []Wide
+	Floats []float64
+	// Bytes holds the values end to end, and Ends where each one stops.
+	Bytes []byte
+	Ends  []int
+}
+
+// Reset empties the batch for rows of the given width, and keeps its memory.
+func (b *Batch) Reset(columns int) {
+	b.Len = 0
+	if len(b.Vectors) != columns {
+		b.Vectors = make([]Vector, columns)
+	}
+	for i := range b.Vectors {
+		b.Vectors[i].Reset()
+	}
+}
+
+// Size is about how many bytes the batch's values take.
+func (b *Batch) Size() int {
+	size := 0
+	for i := range b.Vectors {
+		v := &b.Vectors[i]
+		size += len(v.Bytes) + 8*(len(v.Ints)+len(v.Floats)) + 16*len(v.Wides) + len(v.Null)
+	}
+	return size
+}
+
+// Reset empties the vector and keeps its memory.
+func (v *Vector) Reset() {
+	*v = Vector{Null: v.Null[:0], Ints: v.Ints[:0], Wides: v.Wides[:0], Floats: v.Floats[:0], Bytes: v.Bytes[:0], Ends: v.Ends[:0]}
+}
+
+// AppendInt adds a value to a vector whose layout fills Ints.
+func (v *Vector) AppendInt(value int64) {
+	v.Null, v.Ints = append(v.Null, false), append(v.Ints, value)
+}
+
+// AppendWide adds a value to a vector whose layout fills Wides.
+func (v *Vector) AppendWide(value Wide) {
+	v.Null, v.Wides = append(v.Null, false), append(v.Wides, value)
+}
+
+// AppendFloat adds a value to a vector whose layout fills Floats.
+func (v *Vector) AppendFloat(value float64) {
+	v.Null, v.Floats = append(v.Null, false), append(v.Floats, value)
+}
+
+// AppendBytes adds a copy of value to a vector whose layout fills Bytes.
+func (v *Vector) AppendBytes(value []byte) {
+	v.Bytes = append(v.Bytes, value...)
+	v.EndBytes()
+}
+
+// EndBytes makes a value of what was appended to Bytes since the last one.
+func (v *Vector) EndBytes() {
+	v.Null, v.Ends = append(v.Null, false), append(v.Ends, len(v.Bytes))
+}
+
+// AppendNull adds a NULL.
+func (v *Vector) AppendNull(layout Layout) {
+	v.Null = append(v.Null, true)
+	switch layout.Storage() {
+	case InInts:
+		v.Ints = append(v.Ints, 0)
+	case InWides:
+		v.Wides = append(v.Wides, Wide{})
+	case InFloats:
+		v.Floats = append(v.Floats, 0)
+	case InBytes:
+		v.Ends = append(v.Ends, len(v.Bytes))
+	case Nowhere:
+	}
+}
+
+// At returns a row's value from a vector whose layout fills Bytes. It shares the vector's memory.
+func (v *Vector) At(row int) []byte {
+	start := 0
+	if row > 0 {
+		start = v.Ends[row-1]
+	}
+	return v.Bytes[start:v.Ends[row]]
+}
+
+// Storage names the field of Vector that a layout fills.
+type Storage uint8
+
+// The fields.
+const (
+	Nowhere Storage = iota
+	InInts
+	InWides
+	InFloats
+	InBytes
+)
+
+var storages = [...]Storage{
+	Bool: InInts, Int32: InInts, Int64: InInts, Decimal64: InInts, Days: InInts, Clock: InInts, LocalMicros: InInts, UTCMicros: InInts,
+	Int128: InWides, Decimal128: InWides,
+	Float32: InFloats, Float64: InFloats,
+	Numeric: InBytes, BigNum: InBytes, Text: InBytes, Blob: InBytes,
+}
+
+// Storage is the field of Vector that the layout fills.
+func (l Layout) Storage() Storage { return storages[l] }
+
+// Each reads rows to their end and calls visit with every batch, which is reused for the next.
+func Each(rows Rows, visit func(*Batch) error) error {
+	var batch Batch
+	for {
+		if err := rows.Read(&batch); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := visit(&batch); err != nil {
+			return err
+		}
+	}
+}
+
+// Inexact is the failure of a value that cannot be carried as it is. It names the column.
+func Inexact(column, format string, args ...any) error {
+	return fault.ValueInexact.Errorf("column %q: "+format, append([]any{column}, args...)...)
+}

@@ -1,0 +1,35 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+)
+
+// EventType says what happened.
+type EventType string
+
+// A run begins with ExecutionStarted and ends with exactly one of the last three. In between, each
+// node that starts has one NodeStarted, any number of NodeProgress, and one NodeCompleted or NodeFailed.
+const (
+	ExecutionStarted  EventType = "execution_started"
+	NodeStarted       EventType = "node_started"
+	NodeProgress      EventType = "node_progress"
+	NodeCompleted     EventType = "node_completed"
+	NodeFailed        EventType = "node_failed"
+	PipelineCompleted EventType = "pipeline_completed"
+	PipelineFailed    EventType = "pipeline_failed"
+	ExecutionAborted  EventType = "execution_aborted"
+)
+
+// Event is one fact about a run.
+type Event struct {
+	// Seq counts a run's events from 1.
+	Seq  int64     `json:"seq"`
+	Type EventType `json:"type"`
+	Time time.Time `json:"time"`
+	// Node is the node as it stands, on the four node events.
+	Node *v1alpha1.NodeStatus `json:"node,omitempty"`
+	// Outcome is set on the last event.
+	Outcome *v1alpha1.Outcome `json:"outcome,omitempty"`
+}

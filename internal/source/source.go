@@ -1,0 +1,62 @@
+// Package source is the contract between the engine and the databases that it reads and writes.
+// Each dialect is a package below this one, and all of them pass the same suite.
+package source
+
+import (
+	"context"
+	"time"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+)
+
+// Config is all that is needed to connect. It holds credentials, so it is never logged or stored.
+type Config struct {
+	Dialect v1alpha1.Dialect `json:"dialect"`
+	URL     string           `json:"url"`
+	// CA, Cert and Key are PEM. The last two go together.
+	CA   string `json:"ca,omitempty"`
+	Cert string `json:"cert,omitempty"`
+	Key  string `json:"key,omitempty"`
+	// Local is true when the URL is the caller's own, on the caller's own machine. Only then may it
+	// name files and sockets, or lean on the environment. It cannot be sent to an executor.
+	Local bool `json:"-"`
+}
+
+// Statement is SQL with the dialect's own placeholders ($1 or ?), and the values that they stand for.
+type Statement struct {
+	SQL  string
+	Args []datatype.Value
+	// Timeout, when set, is when the server gives up by itself. The context ends at that time too;
+	// this one still holds if our process is gone.
+	Timeout time.Duration
+}
+
+// Table is where rows are written.
+type Table struct {
+	// Name is as the author wrote it, quotes and schema included.
+	Name string
+	Mode v1alpha1.WriteMode
+	// Timeout is as for a Statement.
+	Timeout time.Duration
+}
+
+// Rows is the answer to a query. Closing it early stops the statement on the server.
+type Rows interface {
+	datatype.Rows
+	Close()
+}
+
+// Database is a pool of connections to one database, safe for concurrent use. No session state
+// passes from one call to the next. When a call's context ends, its statement is stopped on the
+// server, and the call fails with the context's cause. Every error has a code, and no credential.
+type Database interface {
+	// Query runs a statement in a read-only transaction.
+	Query(ctx context.Context, statement Statement) (Rows, error)
+	// Exec runs DML or DDL, and returns how many rows it changed.
+	Exec(ctx context.Context, statement Statement) (int64, error)
+	// Write stores rows in one transaction, matching columns by name, and returns how many. An error
+	// from rows is returned as it is, and nothing is stored.
+	Write(ctx context.Context, table Table, rows datatype.Rows) (int64, error)
+	Close()
+}
