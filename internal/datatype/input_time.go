@@ -1,0 +1,80 @@
+package datatype
+
+import (
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Only spellings with the year first are read: 01/02/2026 is a different day in different countries.
+var (
+	instantPattern = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[t ]([\d:.]+) ?(?:z|utc|([+-])(\d\d)(?::?(\d\d))?)?)?$`)
+	clockPattern   = regexp.MustCompile(`^(\d\d?):([0-5]\d)(?::([0-5]\d)(?:\.(\d{1,6})0*)?)?$`)
+)
+
+func respellInstant(text string, t Type) (string, error) {
+	if text = strings.ToLower(text); text == "infinity" || text == "-infinity" {
+		return text, nil
+	}
+	parts := instantPattern.FindStringSubmatch(text)
+	if parts == nil {
+		return "", errors.New("write the year first, such as 2026-01-31 or 2026-01-31T08:05:00Z")
+	}
+	month, day := time.Month(atoi(parts[2])), atoi(parts[3])
+	midnight := time.Date(atoi(parts[1]), month, day, 0, 0, 0, 0, time.UTC)
+	if midnight.Month() != month || midnight.Day() != day {
+		return "", errors.New("there is no such day")
+	}
+	var clock int64
+	if parts[4] != "" {
+		var err error
+		if clock, err = parseClock(parts[4]); err != nil {
+			return "", err
+		}
+	}
+	hours, minutes := atoi(parts[6]), atoi(parts[7])
+	if hours > 23 || minutes > 59 {
+		return "", errors.New("there is no such offset from UTC")
+	}
+	offset := int64(hours*60+minutes) * 60e6
+	if parts[5] == "-" {
+		offset = -offset
+	}
+	micros := midnight.UnixMicro() + clock - offset
+	switch year := time.UnixMicro(micros).UTC().Year(); {
+	case year < 1 || year > 9999:
+		return "", errors.New("the year is not from 1 to 9999")
+	case t == Timestamp:
+		return string(AppendTimestamp(nil, micros)), nil
+	case clock != 0 || offset != 0:
+		return "", errors.New("it has a time of day or an offset, which a DATE would lose")
+	default:
+		return string(AppendDate(nil, micros/MicrosPerDay)), nil
+	}
+}
+
+func respellClock(text string) (string, error) {
+	micros, err := parseClock(text)
+	return string(AppendClock(nil, micros)), err
+}
+
+func parseClock(text string) (int64, error) {
+	parts := clockPattern.FindStringSubmatch(text)
+	if parts == nil {
+		return 0, errors.New("write the time as 08:05, 08:05:00 or 08:05:00.000000, to the microsecond at most")
+	}
+	seconds := (atoi(parts[1])*60+atoi(parts[2]))*60 + atoi(parts[3])
+	micros := int64(seconds)*1e6 + int64(atoi((parts[4] + "000000")[:6]))
+	if micros > MicrosPerDay {
+		return 0, errors.New("there is no such time of day")
+	}
+	return micros, nil
+}
+
+// atoi reads digits that a pattern has matched. None are zero.
+func atoi(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
