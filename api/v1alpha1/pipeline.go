@@ -14,12 +14,21 @@ type PipelineSpec struct {
 
 // Pipeline is the working copy of a pipeline. Editing its spec is writing the draft.
 // +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
 // +kubebuilder:resource:categories=dp
+// +kubebuilder:printcolumn:name="State",type=string,JSONPath=`.status.state`
+// +kubebuilder:printcolumn:name="Version",type=integer,JSONPath=`.status.version`
+// +kubebuilder:printcolumn:name="Current",type=integer,JSONPath=`.status.current`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type Pipeline struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
 	Spec PipelineSpec `json:"spec,omitzero"`
+	// +kubebuilder:default={observedGeneration:-1}
+	Status WorkingCopyStatus `json:"status,omitzero"`
 }
 
 // PipelineList is a list of Pipelines.
@@ -39,12 +48,21 @@ type PipelineVersionSpec struct {
 
 // PipelineVersion is a frozen pipeline that a person asked to release.
 // +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
 // +kubebuilder:resource:categories=dp
+// +kubebuilder:printcolumn:name="State",type=string,JSONPath=`.status.state`
+// +kubebuilder:printcolumn:name="Current",type=boolean,JSONPath=`.status.current`
+// +kubebuilder:printcolumn:name="By",type=string,JSONPath=`.status.released.user`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type PipelineVersion struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
 	Spec PipelineVersionSpec `json:"spec,omitzero"`
+	// +kubebuilder:default={observedGeneration:-1}
+	Status VersionStatus `json:"status,omitzero"`
 }
 
 // PipelineVersionList is a list of PipelineVersions.
@@ -64,6 +82,12 @@ func (c *Pipeline) Definition() Definition { return &c.Spec.PipelineDefinition }
 // Release implements WorkingCopy.
 func (c *Pipeline) Release() *Release { return c.Spec.Release }
 
+// SetRelease implements WorkingCopy.
+func (c *Pipeline) SetRelease(release *Release) { c.Spec.Release = release }
+
+// Observed implements WorkingCopy.
+func (c *Pipeline) Observed() *WorkingCopyStatus { return &c.Status }
+
 // Family implements Member.
 func (*PipelineVersion) Family() string { return KindPipeline }
 
@@ -73,7 +97,5 @@ func (v *PipelineVersion) Definition() Definition { return &v.Spec.Definition }
 // Request implements Version.
 func (v *PipelineVersion) Request() *VersionRequest { return &v.Spec.VersionRequest }
 
-func init() {
-	register(&Pipeline{}, &PipelineList{})
-	register(&PipelineVersion{}, &PipelineVersionList{})
-}
+// Observed implements Version.
+func (v *PipelineVersion) Observed() *VersionStatus { return &v.Status }

@@ -16,7 +16,26 @@ spec:
     singular: pipeline
   scope: Namespaced
   versions:
-  - name: v1alpha1
+  - additionalPrinterColumns:
+    - jsonPath: .status.state
+      name: State
+      type: string
+    - jsonPath: .status.version
+      name: Version
+      type: integer
+    - jsonPath: .status.current
+      name: Current
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
     schema:
       openAPIV3Schema:
         description: Pipeline is the working copy of a pipeline. Editing its spec
@@ -241,6 +260,32 @@ spec:
                 description: Release asks for this body to be released. It needs the
                   right to create PipelineVersions.
                 properties:
+                  dependencies:
+                    description: |-
+                      Dependencies, when given, hold the hash of all that the body pins, directly or not. A mismatch
+                      stops the release.
+                    items:
+                      description: Digest is a version together with the hash of its
+                        body.
+                      properties:
+                        hash:
+                          description: Hash is the body's SHA-256, as status.hash
+                            shows it.
+                          type: string
+                        id:
+                          description: ID is the definition's path, such as finance/revenue/fetch_orders,
+                            or its object name.
+                          type: string
+                        kind:
+                          description: Kind is the kind of the family's working copy,
+                            such as Template.
+                          type: string
+                        version:
+                          description: Version is its number, from 1.
+                          format: int32
+                          type: integer
+                      type: object
+                    type: array
                   reason:
                     description: Reason overrides failed checks. It has ten characters
                       or more, and is audited.
@@ -311,6 +356,103 @@ spec:
                     type: string
                 type: object
             type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: WorkingCopyStatus says how a working copy stands to its releases.
+            properties:
+              conditions:
+                description: Conditions are Ready, and Reconciling or Stalled while
+                  they hold.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              current:
+                description: Current is the number of the release that is live.
+                format: int32
+                type: integer
+              currentHash:
+                description: CurrentHash is the SHA-256 of that release's body.
+                type: string
+              hash:
+                description: Hash is the SHA-256 of the body.
+                type: string
+              highest:
+                description: Highest is the highest number that was ever released.
+                format: int32
+                type: integer
+              observedGeneration:
+                description: ObservedGeneration is the generation that the status
+                  describes, or -1 before the first look.
+                format: int64
+                type: integer
+              state:
+                description: State is RELEASED when the body is the current release's,
+                  and otherwise DRAFT.
+                type: string
+              version:
+                description: 'Version is the body''s number: the current release''s,
+                  or the one that the draft will take.'
+                format: int32
+                type: integer
+            type: object
         type: object
     served: true
     storage: true
+    subresources:
+      status: {}

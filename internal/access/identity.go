@@ -1,0 +1,40 @@
+package access
+
+import (
+	"strings"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+)
+
+// Identity is someone whom Kubernetes has authenticated.
+type Identity struct {
+	User   string
+	UID    string
+	Groups []string
+	Extra  map[string][]string
+}
+
+// Authenticated is the identity of a request.
+func Authenticated(user authenticationv1.UserInfo) Identity {
+	identity := Identity{User: user.Username, UID: user.UID, Groups: user.Groups}
+	if len(user.Extra) > 0 {
+		identity.Extra = map[string][]string{}
+		for key, values := range user.Extra {
+			identity.Extra[key] = values
+		}
+	}
+	return identity
+}
+
+// Requester is the identity that admission stamped on an object as it was created. Its User is
+// empty, and it may do nothing, when the object has no stamp.
+func Requester(object metav1.Object) Identity {
+	by := v1alpha1.RequestedBy.Of(object)
+	return Identity{User: by.User, UID: by.UID, Groups: by.Groups, Extra: by.Extra}
+}
+
+// IsServiceAccount tells a program in the cluster, such as Flux, from a person.
+func IsServiceAccount(user string) bool { return strings.HasPrefix(user, "system:serviceaccount:") }

@@ -1,0 +1,96 @@
+// Package access says who someone is and what they may do. Kubernetes RBAC decides; this package
+// holds the catalog of what there is to decide, from which the roles are generated.
+package access
+
+import (
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+)
+
+// Role is a set of permissions. Each role has all that those before it have.
+type Role string
+
+// The roles.
+const (
+	Viewer   Role = "viewer"
+	Author   Role = "author"
+	Releaser Role = "releaser"
+	Admin    Role = "admin"
+)
+
+// Roles lists the roles, the least first.
+var Roles = []Role{Viewer, Author, Releaser, Admin}
+
+// Permission is one thing that someone may be allowed to do in a workspace.
+type Permission struct {
+	Name string
+	// Role is the first that has it.
+	Role Role
+	// Meaning completes "may ...".
+	Meaning string
+	// Resource is in our API group. Those with a slash are known to RBAC only: no server has them.
+	Resource string
+	// Verbs are what a role is granted. Whoever has the first has the permission.
+	Verbs []string
+}
+
+var (
+	read  = []string{"get", "list", "watch"}
+	write = []string{"create", "update", "patch", "delete", "deletecollection"}
+)
+
+var catalog []Permission
+
+func define(name string, role Role, meaning, resource string, verbs ...string) Permission {
+	permission := Permission{Name: name, Role: role, Meaning: meaning, Resource: resource, Verbs: verbs}
+	catalog = append(catalog, permission)
+	return permission
+}
+
+// The permissions that are not a family's.
+var (
+	ReadRuns        = define("execution.read", Viewer, "read Executions", "executions", read...)
+	Run             = define("execution.run", Viewer, "run what is released and read-only, and cancel their own runs", "executions", write...)
+	ReadDatasources = define("datasource.read", Viewer, "read Datasources", "datasources", read...)
+	ReadWorkspace   = define("workspace.read", Viewer, "read the Workspace", "workspaces", read...)
+	ReadRequests    = define("release_request.read", Viewer, "read ReleaseRequests", "releaserequests", read...)
+
+	RunDrafts    = define("execution.run_drafts", Author, "run drafts and rehearsals, and what writes only where drafts may", "executions/drafts", "create")
+	FileRequests = define("release_request.write", Author, "file and withdraw their own ReleaseRequests", "releaserequests", write...)
+
+	RunWrites = define("execution.run_writes", Releaser, "run what writes to a datasource", "executions/writes", "create")
+
+	// Its verb is one that the garbage collector has on everything.
+	ManageRuns       = define("execution.manage", Admin, "cancel and delete everyone's runs", "executions/others", "delete")
+	WriteDatasources = define("datasource.write", Admin, "write Datasources", "datasources", write...)
+	WriteWorkspace   = define("workspace.write", Admin, "write the Workspace", "workspaces", write...)
+	ReadAudit        = define("audit.read", Admin, "read the audit log", "workspaces/audit", "get")
+)
+
+// Read is the permission to read a family's working copies and their history.
+func Read(f v1alpha1.Family) Permission {
+	return Permission{f.Prefix + ".read", Viewer, "read " + f.Kind + "s", f.Resource(), read}
+}
+
+// ReadVersions is the permission to read a family's versions.
+func ReadVersions(f v1alpha1.Family) Permission {
+	return Permission{f.Prefix + ".read_versions", Viewer, "read " + f.Kind + "Versions", f.VersionResource(), read}
+}
+
+// Write is the permission to write a family's drafts.
+func Write(f v1alpha1.Family) Permission {
+	return Permission{f.Prefix + ".write", Author, "write drafts of " + f.Kind + "s", f.Resource(), write}
+}
+
+// Release is the permission to decide what is live. It is the right to create the family's versions.
+func Release(f v1alpha1.Family) Permission {
+	return Permission{f.Prefix + ".release", Releaser, "release, discard, restore and switch " + f.Kind + "s", f.VersionResource(), write}
+}
+
+// Catalog lists every permission.
+func Catalog() []Permission {
+	var all []Permission
+	for _, family := range v1alpha1.Families {
+		all = append(all, Read(family), ReadVersions(family), Write(family), Release(family))
+	}
+	return append(all, catalog...)
+}
