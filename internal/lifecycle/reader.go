@@ -1,0 +1,193 @@
+package lifecycle
+
+import (
+	"context"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+)
+
+// Past this many pins that the cache cannot settle, listing their families is quicker than asking for each.
+const maxSingleReads = 16
+
+// Reader gathers Workspaces. It takes releases from the cache, since their bodies never change, and
+// all else from the API server, so that what was applied a moment ago is what it sees.
+type Reader struct {
+	Cache client.Reader
+	Live  client.Reader
+}
+
+// For reads a workspace as far as the object refers to it.
+func (r Reader) For(ctx context.Context, object v1alpha1.Object) (*Workspace, error) {
+	w := newWorkspace(object.GetNamespace())
+	member, versioned := object.(v1alpha1.Member)
+	if !versioned {
+		return w, nil
+	}
+	return w, r.gather(ctx, w, member.Definition())
+}
+
+// gather adds all that a body pins, directly or not, and the datasources.
+func (r Reader) gather(ctx context.Context, w *Workspace, root v1alpha1.Definition) error {
+	seen, usesDatasources := map[v1alpha1.Ref]bool{}, false
+	for bodies := []v1alpha1.Definition{root}; len(bodies) > 0; {
+		var pins []v1alpha1.Ref
+		for _, body := range bodies {
+			usesDatasources = usesDatasources || len(datasourcesOf(body)) > 0
+			for _, pin := range body.Pins() {
+				if !seen[pin] {
+					seen[pin], pins = true, append(pins, pin)
+				}
+			}
+		}
+		if err := r.readPins(ctx, w, pins); err != nil {
+			return err
+		}
+		bodies = nil
+		for _, pin := range pins {
+			if body, found := w.Definition(pin); found {
+				bodies = append(bodies, body)
+			}
+		}
+	}
+	if !usesDatasources {
+		return nil
+	}
+	return list(ctx, r.Live, w.Namespace, &v1alpha1.DatasourceList{}, w.put)
+}
+
+func (r Reader) readPins(ctx context.Context, w *Workspace, pins []v1alpha1.Ref) error {
+	var unsettled []v1alpha1.Ref
+	for _, pin := range pins {
+		version, err := getVersion(ctx, r.Cache, w.Namespace, pin)
+		if err != nil {
+			return err
+		}
+		if version != nil && version.Observed().State == v1alpha1.StateReleased {
+			w.put(version)
+		} else {
+			unsettled = append(unsettled, pin)
+		}
+	}
+	if len(unsettled) > maxSingleReads {
+		return readFamilies(ctx, r.Live, w, func(kind string) bool {
+			return slices.ContainsFunc(unsettled, func(pin v1alpha1.Ref) bool { return pin.Kind == kind })
+		})
+	}
+	for _, pin := range unsettled {
+		if err := r.readPin(ctx, w, pin); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readPin asks the API server for both objects that may hold a pin's body.
+func (r Reader) readPin(ctx context.Context, w *Workspace, pin v1alpha1.Ref) error {
+	if err := r.readVersion(ctx, w, pin); err != nil {
+		return err
+	}
+	if version, found := w.versions[pin]; found && version.Observed().State.Committed() {
+		return nil
+	}
+	if err := r.readCopy(ctx, w, nameIn(pin)); err != nil {
+		return err
+	}
+	if _, found := w.member(pin); found {
+		return nil
+	}
+	others, err := r.VersionsOf(ctx, w.Namespace, nameIn(pin))
+	for _, other := range others {
+		w.note(v1alpha1.RefOf(other))
+	}
+	return err
+}
+
+func (r Reader) readVersion(ctx context.Context, w *Workspace, ref v1alpha1.Ref) error {
+	version, err := getVersion(ctx, r.Live, w.Namespace, ref)
+	if version != nil {
+		w.put(version)
+	}
+	return err
+}
+
+func (r Reader) readCopy(ctx context.Context, w *Workspace, name Name) error {
+	workingCopy, err := r.WorkingCopy(ctx, w.Namespace, name)
+	if workingCopy != nil {
+		w.put(workingCopy)
+	}
+	return err
+}
+
+// WorkingCopy reads an id's working copy from the API server. It is nil when there is none.
+func (r Reader) WorkingCopy(ctx context.Context, namespace string, name Name) (v1alpha1.WorkingCopy, error) {
+	return get(ctx, r.Live, namespace, v1alpha1.ObjectName(name.ID), v1alpha1.FamilyOf(name.Kind).NewWorkingCopy())
+}
+
+// Version reads a version from the API server. It is nil when there is none.
+func (r Reader) Version(ctx context.Context, namespace string, ref v1alpha1.Ref) (v1alpha1.Version, error) {
+	return getVersion(ctx, r.Live, namespace, ref)
+}
+
+// VersionsOf lists an id's versions from the cache, in order.
+func (r Reader) VersionsOf(ctx context.Context, namespace string, name Name) ([]v1alpha1.Version, error) {
+	var versions []v1alpha1.Version
+	err := list(ctx, r.Cache, namespace, v1alpha1.FamilyOf(name.Kind).NewVersionList(), func(object v1alpha1.Object) {
+		if version := object.(v1alpha1.Version); NameOf(version) == name {
+			versions = append(versions, v1alpha1.Clone(version))
+		}
+	})
+	slices.SortFunc(versions, func(a, b v1alpha1.Version) int { return compareRefs(v1alpha1.RefOf(a), v1alpha1.RefOf(b)) })
+	return versions, err
+}
+
+func readFamilies(ctx context.Context, from client.Reader, w *Workspace, wanted func(kind string) bool) error {
+	for _, family := range v1alpha1.Families {
+		if !wanted(family.Kind) {
+			continue
+		}
+		for _, objects := range []v1alpha1.List{family.NewVersionList(), family.NewWorkingCopyList()} {
+			if err := list(ctx, from, w.Namespace, objects, w.put); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func getVersion(ctx context.Context, from client.Reader, namespace string, ref v1alpha1.Ref) (v1alpha1.Version, error) {
+	return get(ctx, from, namespace, v1alpha1.VersionName(ref.ID, ref.Version), v1alpha1.FamilyOf(ref.Kind).NewVersion())
+}
+
+// get returns nil for an object that does not exist, or could not, since the name is a user's text.
+func get[T v1alpha1.Object](ctx context.Context, from client.Reader, namespace, name string, into T) (T, error) {
+	var none T
+	if len(validation.IsDNS1123Subdomain(name)) > 0 {
+		return none, nil
+	}
+	err := from.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, into)
+	if apierrors.IsNotFound(err) {
+		return none, nil
+	}
+	if err != nil {
+		return none, err
+	}
+	return into, nil
+}
+
+// list visits a namespace's objects of one kind. They may be a cache's own.
+func list(ctx context.Context, from client.Reader, namespace string, objects v1alpha1.List, visit func(v1alpha1.Object)) error {
+	if err := from.List(ctx, objects, client.InNamespace(namespace), client.UnsafeDisableDeepCopy); err != nil {
+		return err
+	}
+	return meta.EachListItem(objects, func(object runtime.Object) error {
+		visit(object.(v1alpha1.Object))
+		return nil
+	})
+}

@@ -1,0 +1,150 @@
+package lifecycle
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/validate"
+)
+
+// ApplyGrace is how long a run waits for objects that do not exist. Flux and kubectl apply a batch
+// in an order of their own, so an Execution may arrive before its pipeline.
+const ApplyGrace = 30 * time.Second
+
+// Wait is the error of a pin that cannot be resolved yet, because what it means is being applied or
+// released. Ask again when a Pipeline or a PipelineVersion changes, and every second or so.
+type Wait struct{ Why string }
+
+func (w *Wait) Error() string { return w.Why }
+
+// Resolved is the pipeline that a run means, valid and with all that it refers to.
+type Resolved struct {
+	v1alpha1.Digest
+	Definition *v1alpha1.PipelineDefinition
+	// Released is true when the pipeline and all that it pins are releases.
+	Released bool
+	Catalog  *Workspace
+}
+
+// Resolve finds the pipeline that a run means: the version that it names, or else the working copy,
+// which is the draft if there is one and otherwise the current release. Age is how long ago the run
+// was asked for. It fails with *Wait, with a fault code when the run cannot take place, or with the
+// API server's own error, which has no code.
+func (r Reader) Resolve(ctx context.Context, namespace string, pin v1alpha1.Pin, age time.Duration) (*Resolved, error) {
+	w := newWorkspace(namespace)
+	ref, err := r.readTarget(ctx, w, pin.Ref(v1alpha1.KindPipeline))
+	if err != nil {
+		return nil, err
+	}
+	member, err := w.target(ref, pin.Version == 0)
+	if err != nil {
+		return nil, err
+	}
+	if member == nil {
+		return nil, patiently(notFound(w, pin.Ref(v1alpha1.KindPipeline)), age)
+	}
+	if err := r.gather(ctx, w, member.Definition()); err != nil {
+		return nil, err
+	}
+	if problems := validate.Object(member, w, w.Policy.Limits); len(problems) > 0 {
+		if own, _ := problems.Split(); len(own) > 0 || complete(member.Definition(), w) {
+			return nil, problems
+		}
+		return nil, patiently(problems, age)
+	}
+	return &Resolved{
+		Digest:     v1alpha1.Digest{Ref: ref, Hash: hashOf(member)},
+		Definition: member.Definition().(*v1alpha1.PipelineDefinition),
+		Released:   isReleased(member) && !slices.ContainsFunc(Closure(member.Definition(), w), w.unreleased),
+		Catalog:    w,
+	}, nil
+}
+
+// readTarget reads the objects that may hold a run's body, and fills the number in if it has none.
+func (r Reader) readTarget(ctx context.Context, w *Workspace, ref v1alpha1.Ref) (v1alpha1.Ref, error) {
+	if ref.Version != 0 {
+		return ref, r.readPin(ctx, w, ref)
+	}
+	err := r.readCopy(ctx, w, nameIn(ref))
+	workingCopy, found := w.copies[nameIn(ref)]
+	if err != nil || !found {
+		return ref, err
+	}
+	ref = StandingOf(workingCopy).Ref
+	return ref, r.readVersion(ctx, w, ref)
+}
+
+// target chooses the object whose body runs, or nil. Working means that the run named no version.
+func (w *Workspace) target(ref v1alpha1.Ref, working bool) (v1alpha1.Member, error) {
+	member, found := w.member(ref)
+	if workingCopy, exists := w.copies[nameIn(ref)]; working && exists {
+		if !found || !isReleased(member) || hashOf(member) != hashOf(workingCopy) {
+			member, found = workingCopy, true
+		}
+	}
+	switch {
+	case !found:
+		return nil, nil
+	case isReleased(member):
+		return member, nil
+	case isDiscarded(member):
+		return nil, fault.VersionNotReleased.In(ref.Kind).Errorf("%s was discarded: restore it, or run another version", ref)
+	case w.releasing(ref, member):
+		return nil, &Wait{fmt.Sprintf("%s is being released", ref)}
+	default:
+		return member, nil
+	}
+}
+
+// releasing reports whether a request to release this body is under way, and needs no person.
+func (w *Workspace) releasing(ref v1alpha1.Ref, member v1alpha1.Member) bool {
+	if workingCopy, ok := member.(v1alpha1.WorkingCopy); ok && workingCopy.Release() != nil {
+		return !stalled(workingCopy, &workingCopy.Observed().ConditionedStatus)
+	}
+	version, requested := w.versions[ref]
+	return requested && !version.Observed().State.Committed() && !version.Request().Member &&
+		hashOf(version) == hashOf(member) && !stalled(version, &version.Observed().ConditionedStatus)
+}
+
+func (w *Workspace) unreleased(ref v1alpha1.Ref) bool {
+	member, found := w.member(ref)
+	return !found || !isReleased(member)
+}
+
+func isReleased(member v1alpha1.Member) bool { return stateOf(member) == v1alpha1.StateReleased }
+
+func isDiscarded(member v1alpha1.Member) bool { return stateOf(member) == v1alpha1.StateDiscarded }
+
+// stateOf is what a version's status says. A working copy is never more than a draft: only a frozen
+// body runs with the rights of a release.
+func stateOf(member v1alpha1.Member) v1alpha1.State {
+	if version, ok := member.(v1alpha1.Version); ok {
+		return version.Observed().State
+	}
+	return v1alpha1.StateDraft
+}
+
+func stalled(object v1alpha1.Object, status *v1alpha1.ConditionedStatus) bool {
+	return status.ObservedGeneration == object.GetGeneration() && meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled)
+}
+
+func notFound(w *Workspace, ref v1alpha1.Ref) error {
+	code := fault.VersionNotFound.In(ref.Kind)
+	if numbers := w.Versions(ref.Kind, ref.ID); ref.Version != 0 && len(numbers) > 0 {
+		return code.Errorf("%s has no version %d (it has %v)", nameIn(ref), ref.Version, numbers)
+	}
+	return code.Errorf("there is no %s in %s", nameIn(ref), w.Namespace)
+}
+
+func patiently(missing error, age time.Duration) error {
+	if age < ApplyGrace {
+		return &Wait{missing.Error()}
+	}
+	return missing
+}

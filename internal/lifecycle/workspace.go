@@ -1,0 +1,195 @@
+// Package lifecycle is drafts and releases, written once for every family.
+//
+// A Reader gathers a Workspace, pure functions decide from it, and a Keeper commits what they
+// decide to the record and then publishes it on the objects. A Client is the other side: it makes
+// the requests that the command line and the API offer.
+package lifecycle
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
+)
+
+// Name is an id within its family.
+type Name struct{ Kind, ID string }
+
+// NameOf is the id that a working copy or a version belongs to.
+func NameOf(member v1alpha1.Member) Name {
+	if version, ok := member.(v1alpha1.Version); ok {
+		return nameIn(v1alpha1.RefOf(version))
+	}
+	return Name{member.Family(), v1alpha1.ID(member.GetName())}
+}
+
+func nameIn(ref v1alpha1.Ref) Name { return Name{ref.Kind, ref.ID} }
+
+// At is one version of the id.
+func (n Name) At(version int32) v1alpha1.Ref {
+	return v1alpha1.Pin{ID: n.ID, Version: version}.Ref(n.Kind)
+}
+
+func (n Name) String() string { return n.Kind + " " + n.ID }
+
+// Policy is what a workspace allows.
+type Policy struct {
+	Authoring    bool
+	SecondPerson bool
+	Limits       plan.Limits
+}
+
+// Workspace is what was read of one namespace: all of it, or what one definition refers to. It is a
+// plan.Catalog. Its objects may be a cache's own, and are never changed in place.
+type Workspace struct {
+	Namespace string
+	Policy    Policy
+
+	copies      map[Name]v1alpha1.WorkingCopy
+	versions    map[v1alpha1.Ref]v1alpha1.Version
+	numbers     map[Name][]int32
+	datasources map[string]*v1alpha1.Datasource
+	requests    map[string]*v1alpha1.ReleaseRequest
+}
+
+func newWorkspace(namespace string) *Workspace {
+	return &Workspace{
+		Namespace:   namespace,
+		Policy:      Policy{Authoring: true, Limits: plan.DefaultLimits},
+		copies:      map[Name]v1alpha1.WorkingCopy{},
+		versions:    map[v1alpha1.Ref]v1alpha1.Version{},
+		numbers:     map[Name][]int32{},
+		datasources: map[string]*v1alpha1.Datasource{},
+		requests:    map[string]*v1alpha1.ReleaseRequest{},
+	}
+}
+
+// put takes an object in, in place of what was known of it. One that is being deleted counts as gone.
+func (w *Workspace) put(object v1alpha1.Object) {
+	if object.GetDeletionTimestamp() != nil {
+		return
+	}
+	switch object := object.(type) {
+	case v1alpha1.WorkingCopy:
+		w.copies[NameOf(object)] = object
+	case v1alpha1.Version:
+		w.versions[v1alpha1.RefOf(object)] = object
+		w.note(v1alpha1.RefOf(object))
+	case *v1alpha1.Datasource:
+		w.datasources[object.Name] = object
+	case *v1alpha1.ReleaseRequest:
+		w.requests[object.Name] = object
+	}
+}
+
+// note records that a version exists, for the message about a pin that misses it.
+func (w *Workspace) note(ref v1alpha1.Ref) {
+	w.numbers[nameIn(ref)] = append(w.numbers[nameIn(ref)], ref.Version)
+}
+
+// member finds the body that a pin means. A release comes first, so that no draft can stand in for
+// one; and the draft comes before a pending request, since its author may have moved on.
+func (w *Workspace) member(ref v1alpha1.Ref) (v1alpha1.Member, bool) {
+	version, requested := w.versions[ref]
+	if requested && version.Observed().State.Committed() {
+		return version, true
+	}
+	if draft, found := w.draft(ref); found {
+		return draft, true
+	}
+	return version, requested
+}
+
+// draft finds the working copy that would be released under this number.
+func (w *Workspace) draft(ref v1alpha1.Ref) (v1alpha1.WorkingCopy, bool) {
+	workingCopy, found := w.copies[nameIn(ref)]
+	if !found {
+		return nil, false
+	}
+	standing := StandingOf(workingCopy)
+	return workingCopy, standing.Draft && standing.Ref == ref
+}
+
+// Definition implements plan.Catalog.
+func (w *Workspace) Definition(ref v1alpha1.Ref) (v1alpha1.Definition, bool) {
+	member, found := w.member(ref.Normal())
+	if !found {
+		return nil, false
+	}
+	return member.Definition(), true
+}
+
+// Versions implements plan.Catalog.
+func (w *Workspace) Versions(kind, id string) []int32 {
+	name := Name{kind, v1alpha1.ID(id)}
+	numbers := slices.Clone(w.numbers[name])
+	if workingCopy, found := w.copies[name]; found {
+		numbers = append(numbers, StandingOf(workingCopy).Version)
+	}
+	slices.Sort(numbers)
+	return slices.Compact(numbers)
+}
+
+// Datasource implements plan.Catalog.
+func (w *Workspace) Datasource(name string) (*v1alpha1.DatasourceSpec, bool) {
+	datasource, found := w.datasources[name]
+	if !found {
+		return nil, false
+	}
+	return &datasource.Spec, true
+}
+
+// Closure lists all that a body pins, directly or not, each once and after what it pins in turn. It
+// includes the pins that the catalog lacks.
+func Closure(definition v1alpha1.Definition, catalog plan.Catalog) []v1alpha1.Ref {
+	var order []v1alpha1.Ref
+	seen := map[v1alpha1.Ref]bool{}
+	var visit func(v1alpha1.Definition)
+	visit = func(definition v1alpha1.Definition) {
+		for _, ref := range definition.Pins() {
+			if seen[ref] {
+				continue
+			}
+			seen[ref] = true
+			if pinned, found := catalog.Definition(ref); found {
+				visit(pinned)
+			}
+			order = append(order, ref)
+		}
+	}
+	visit(definition)
+	return order
+}
+
+// complete reports whether every object that a body refers to, directly or not, exists.
+func complete(definition v1alpha1.Definition, catalog plan.Catalog) bool {
+	names := datasourcesOf(definition)
+	for _, ref := range Closure(definition, catalog) {
+		pinned, found := catalog.Definition(ref)
+		if !found {
+			return false
+		}
+		names = append(names, datasourcesOf(pinned)...)
+	}
+	return !slices.ContainsFunc(names, func(name string) bool {
+		_, found := catalog.Datasource(name)
+		return !found
+	})
+}
+
+func datasourcesOf(definition v1alpha1.Definition) []string {
+	if user, ok := definition.(interface{ Datasources() []string }); ok {
+		return user.Datasources()
+	}
+	return nil
+}
+
+func compareRefs(a, b v1alpha1.Ref) int {
+	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Version, b.Version))
+}
+
+func sortedRefs[V any](byRef map[v1alpha1.Ref]V) []v1alpha1.Ref {
+	return slices.SortedFunc(maps.Keys(byRef), compareRefs)
+}
