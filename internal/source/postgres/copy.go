@@ -1,0 +1,114 @@
+package postgres
+
+import (
+	"bytes"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+	"github.com/datapipelines-dev/datapipelines/internal/source"
+)
+
+// flushBytes is what pgconn puts in one message.
+const flushBytes = 64<<10 - 5
+
+// copyFormat is one of the forms in which COPY takes rows.
+type copyFormat struct {
+	name            string
+	header, trailer string
+	appendRow       func(dst []byte, vectors []datatype.Vector, row int) ([]byte, error)
+}
+
+// newCopyFormat picks binary, unless a column has a type that only its own input function can read.
+func newCopyFormat(targets []targetColumn, columns []datatype.Column) copyFormat {
+	if slices.ContainsFunc(targets, func(t targetColumn) bool { return t.encode == nil }) {
+		return copyFormat{name: "text", appendRow: textRows(columns).append}
+	}
+	return copyFormat{
+		name: "binary", header: "PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00", trailer: "\xff\xff",
+		appendRow: binaryRows{targets, columns}.append,
+	}
+}
+
+func (f copyFormat) write(w io.Writer, rows datatype.Rows) (count int64, err error) {
+	data := []byte(f.header)
+	err = datatype.Each(rows, func(batch *datatype.Batch) (err error) {
+		for row := range batch.Len {
+			if data, err = f.appendRow(data, batch.Vectors, row); err != nil {
+				return err
+			}
+			if whole := len(data) / flushBytes * flushBytes; whole > 0 {
+				if _, err := w.Write(data[:whole]); err != nil {
+					return err
+				}
+				data = append(data[:0], data[whole:]...)
+			}
+		}
+		count += int64(batch.Len)
+		return nil
+	})
+	if err == nil {
+		_, err = w.Write(append(data, f.trailer...))
+	}
+	return count, err
+}
+
+type binaryRows struct {
+	targets []targetColumn
+	columns []datatype.Column
+}
+
+func (b binaryRows) append(dst []byte, vectors []datatype.Vector, row int) (_ []byte, err error) {
+	dst = wire.AppendUint16(dst, uint16(len(vectors)))
+	for i := range vectors {
+		// A length of -1 is a NULL. Any other is filled in once the value is there.
+		dst = append(dst, 0xff, 0xff, 0xff, 0xff)
+		if vectors[i].Null[row] {
+			continue
+		}
+		start := len(dst)
+		if dst, err = b.targets[i].encode(dst, &b.columns[i], &vectors[i], row); err != nil {
+			return nil, datatype.Inexact(b.columns[i].Name, "%v", err)
+		}
+		wire.PutUint32(dst[start-4:], uint32(len(dst)-start))
+	}
+	return dst, nil
+}
+
+type textRows []datatype.Column
+
+func (columns textRows) append(dst []byte, vectors []datatype.Vector, row int) ([]byte, error) {
+	for i, column := range columns {
+		switch v := &vectors[i]; {
+		case v.Null[row]:
+			dst = append(dst, `\N`...)
+		case column.Layout == datatype.Text:
+			dst = source.AppendEscaped(dst, v.At(row))
+		case column.Layout == datatype.Blob:
+			dst = hex.AppendEncode(append(dst, `\\x`...), v.At(row))
+		case column.Layout == datatype.Days, column.Layout == datatype.LocalMicros:
+			dst = withEra(column.AppendText(dst, v, row), len(dst))
+		default:
+			dst = column.AppendText(dst, v, row)
+		}
+		dst = append(dst, '\t')
+	}
+	dst[len(dst)-1] = '\n'
+	return dst, nil
+}
+
+// withEra respells the ISO 8601 date at text[start:] if its year is 0 or less: the server knows
+// those only as BC.
+func withEra(text []byte, start int) []byte {
+	date := text[start:]
+	if date[0] == '-' && date[1] != 'i' || bytes.HasPrefix(date, []byte("0000")) {
+		year, rest, _ := strings.Cut(strings.TrimPrefix(string(date), "-"), "-")
+		number, _ := strconv.Atoi(year)
+		return fmt.Appendf(text[:start], "%04d-%s BC", number+1, rest)
+	}
+	return text
+}

@@ -1,0 +1,90 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/source"
+)
+
+func (db *database) Query(ctx context.Context, statement source.Statement) (source.Rows, error) {
+	return source.Stream(ctx, func(ctx context.Context) (source.Cursor, error) {
+		tx, err := db.begin(ctx, "READ ONLY", statement.Timeout)
+		if err != nil {
+			return nil, err
+		}
+		c := &cursor{tx: tx}
+		if err := c.open(statement); err != nil {
+			defer tx.release()
+			return nil, tx.failure(fault.QueryFailed, err)
+		}
+		return c, nil
+	})
+}
+
+type cursor struct {
+	tx       *transaction
+	result   *pgconn.ResultReader
+	columns  []datatype.Column
+	decoders []decoder
+}
+
+func (c *cursor) open(statement source.Statement) error {
+	b, fields, err := c.tx.prepare(statement)
+	if err != nil {
+		return err
+	}
+	// This also keeps out COPY to a file or a program, which a read-only transaction allows.
+	if len(fields) == 0 {
+		return source.ErrNotAQuery
+	}
+	formats := make([]int16, len(fields))
+	c.columns, c.decoders = make([]datatype.Column, len(fields)), make([]decoder, len(fields))
+	for i, field := range fields {
+		c.columns[i], c.decoders[i], formats[i] = reader(field)
+	}
+	c.result = c.tx.conn.ExecPrepared(c.tx.ctx, "", b.values, nil, formats)
+	sameType := func(a, b pgconn.FieldDescription) bool { return a.DataTypeOID == b.DataTypeOID }
+	if !slices.EqualFunc(fields, c.result.FieldDescriptions(), sameType) {
+		if _, err := c.result.Close(); err != nil {
+			return err
+		}
+		return errors.New("the query's columns changed while it was starting: run it again")
+	}
+	return nil
+}
+
+func (c *cursor) Columns() []datatype.Column { return c.columns }
+
+func (c *cursor) Next(vectors []datatype.Vector) (size int, err error) {
+	if !c.result.NextRow() {
+		if _, err := c.result.Close(); err != nil {
+			return 0, c.tx.failure(fault.QueryFailed, err)
+		}
+		return 0, io.EOF
+	}
+	values := c.result.Values()
+	if len(values) != len(vectors) {
+		return 0, fault.QueryFailed.Errorf("the server sent a row of %d values for %d columns", len(values), len(vectors))
+	}
+	for i, value := range values {
+		size += len(value)
+		if value == nil {
+			vectors[i].AppendNull(c.columns[i].Layout)
+		} else if err := c.decoders[i](&vectors[i], value); err != nil {
+			return 0, datatype.Inexact(c.columns[i].Name, "%v", err)
+		}
+	}
+	return size, nil
+}
+
+func (c *cursor) Close() {
+	_, _ = c.result.Close()
+	c.tx.release()
+}

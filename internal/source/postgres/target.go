@@ -1,0 +1,112 @@
+package postgres
+
+import (
+	"fmt"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+	"github.com/datapipelines-dev/datapipelines/internal/source"
+)
+
+// The kinds of relation that replace tells apart.
+const (
+	view        = "v"
+	partitioned = "p"
+)
+
+// target is a table, with those of its columns that are written, in the order of the rows' own.
+type target struct {
+	// name is quoted by the server.
+	name    string
+	kind    string
+	columns []targetColumn
+}
+
+type targetColumn struct {
+	name string
+	slot datatype.Slot
+	// encode is nil for a type that is only known by its text.
+	encode encoder
+}
+
+// describe has the server read the table's name, as a value, so that it can never be anything else.
+func (tx *transaction) describe(table source.Table, columns []datatype.Column) (*target, error) {
+	found, err := tx.ask(`SELECT oid::regclass, relkind FROM pg_catalog.pg_class WHERE oid = pg_catalog.to_regclass($1)`, table.Name)
+	if refusedWith(err, invalidName) || err == nil && len(found) == 0 {
+		return nil, table.Missing()
+	} else if err != nil {
+		return nil, err
+	}
+	t := &target{name: string(found[0][0]), kind: string(found[0][1])}
+	// This needs no right to read, sees through domains, and keeps the table from being altered.
+	description, err := tx.conn.Prepare(tx.ctx, "", "TABLE "+t.name, nil)
+	if err != nil {
+		return nil, err
+	}
+	names := make([]string, len(description.Fields))
+	for i, field := range description.Fields {
+		names[i] = field.Name
+	}
+	places, err := table.Match(columns, names)
+	for _, place := range places {
+		slot, encode := writer(description.Fields[place])
+		t.columns = append(t.columns, targetColumn{name: names[place], slot: slot, encode: encode})
+	}
+	return t, err
+}
+
+func (t *target) slots() []datatype.Slot {
+	slots := make([]datatype.Slot, len(t.columns))
+	for i, column := range t.columns {
+		slots[i] = column.slot
+	}
+	return slots
+}
+
+// writer says what a field can hold, and how that is written in binary.
+func writer(field pgconn.FieldDescription) (datatype.Slot, encoder) {
+	text := datatype.Slot{Type: "text", Layout: datatype.Text, NoNUL: true}
+	switch oid := field.DataTypeOID; oid {
+	case pgtype.BoolOID:
+		return datatype.Slot{Type: "boolean", Layout: datatype.Bool}, encodeBool
+	case pgtype.Int2OID:
+		return datatype.IntegerSlot("smallint", 16), encodeInt2
+	case pgtype.Int4OID:
+		return datatype.IntegerSlot("integer", 32), encodeInt4
+	case pgtype.Int8OID:
+		return datatype.IntegerSlot("bigint", 64), encodeInt8
+	case pgtype.Float4OID:
+		return datatype.Slot{Type: "real", Layout: datatype.Float32}, encodeFloat4
+	case pgtype.Float8OID:
+		return datatype.Slot{Type: "double precision", Layout: datatype.Float64}, encodeFloat8
+	case pgtype.NumericOID:
+		return datatype.Slot{Type: "numeric", Layout: datatype.Numeric}, encodeNumeric
+	case pgtype.ByteaOID:
+		return datatype.Slot{Type: "bytea", Layout: datatype.Blob}, encodeBytes
+	case pgtype.DateOID:
+		return datatype.Slot{Type: "date", Layout: datatype.Days}, encodeDate
+	case pgtype.TimeOID:
+		return datatype.Slot{Type: "time", Layout: datatype.Clock}, encodeInt8
+	case pgtype.TimestampOID, pgtype.TimestamptzOID:
+		return datatype.Slot{Type: "timestamp", Layout: datatype.LocalMicros}, encodeTimestamp
+	case pgtype.VarcharOID, pgtype.BPCharOID:
+		// The server would cut trailing spaces without a word.
+		if length := int(field.TypeModifier) - 4; length > 0 {
+			text.Type, text.MaxChars, text.Padded = fmt.Sprintf("a column of %d characters", length), length, oid == pgtype.BPCharOID
+		}
+		return text, encodeBytes
+	case pgtype.TextOID, pgtype.JSONOID:
+		return text, encodeBytes
+	case pgtype.JSONBOID:
+		return text, encodeJSONB
+	case pgtype.UUIDOID:
+		return text, encodeUUID
+	case pgtype.NameOID:
+		text.Type, text.MaxBytes = "name", 63
+	case pgtype.QCharOID:
+		text.Type, text.MaxBytes = `"char"`, 1
+	}
+	return text, nil
+}

@@ -1,0 +1,45 @@
+package source
+
+import (
+	"strings"
+
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+)
+
+// Match finds, for each column, its place among the names of the table's columns: by exact
+// spelling, or else by the one name that differs only in case.
+func (t Table) Match(columns []datatype.Column, names []string) ([]int, error) {
+	exact, folded := map[string]int{}, map[string][]int{}
+	for place, name := range names {
+		lower := strings.ToLower(name)
+		exact[name], folded[lower] = place, append(folded[lower], place)
+	}
+	places := make([]int, len(columns))
+	for i, column := range columns {
+		place, found := exact[column.Name]
+		switch alike := folded[strings.ToLower(column.Name)]; {
+		case found:
+			places[i] = place
+		case len(alike) == 1:
+			places[i] = alike[0]
+		case len(alike) == 0:
+			return nil, fault.WriteTargetMissing.Errorf("table %s has no column %q (it has %s)", t.Name, column.Name, strings.Join(names, ", "))
+		default:
+			return nil, fault.ColumnInvalid.Errorf("column %q could be %q or %q of table %s: spell it as one of them",
+				column.Name, names[alike[0]], names[alike[1]], t.Name)
+		}
+	}
+	return places, nil
+}
+
+// Missing is the failure of a write to a table that does not exist.
+func (t Table) Missing() error {
+	return fault.WriteTargetMissing.Errorf("table %s does not exist: create it first, in a DDL node or by hand", t.Name)
+}
+
+// Cascades is the refusal to replace a table whose rows cannot be deleted without changing another's.
+func (t Table) Cascades(other string) error {
+	return fault.WriteFailed.Errorf("replacing the rows of %s would change %s, through a foreign key with an ON DELETE action: "+
+		"append to a staging table, and merge in a DML node", t.Name, other)
+}
