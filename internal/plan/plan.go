@@ -5,29 +5,16 @@ package plan
 import (
 	"time"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
-	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
 
-// Request says what to plan. Its definition has passed validation.
-type Request struct {
-	Definition *v1alpha1.PipelineDefinition
-	Parameters map[string]apiextensionsv1.JSON
-	// Released lets the run write to datasources that have writes: released.
-	Released bool
-	// Rehearse keeps every change from its datasource.
-	Rehearse bool
-}
-
 // Plan is one run, ready to start.
 type Plan struct {
-	Steps     []Step        `json:"steps"`
-	Timeout   time.Duration `json:"timeout"`
-	Parallel  int           `json:"parallel"`
-	Rehearsal bool          `json:"rehearsal,omitempty"`
+	// Steps are the nodes, in the order of the definition, and then the checks.
+	Steps    []Step        `json:"steps"`
+	Timeout  time.Duration `json:"timeout"`
+	Parallel int           `json:"parallel"`
 	// Scratch is nil when no step uses the scratch database.
 	Scratch *Scratch `json:"scratch,omitempty"`
 	// Datasources are the names that the run needs a source.Config for.
@@ -44,20 +31,44 @@ type Scratch struct {
 	Threads int `json:"threads,omitempty"`
 }
 
+// Action is what a step does with its statement.
+type Action string
+
+// The actions.
+const (
+	Execute  Action = "execute"  // run DML or DDL
+	Withhold Action = "withhold" // report DML or DDL that a rehearsal does not run
+	Stage    Action = "stage"    // make the scratch table Table of the rows
+	Write    Action = "write"    // write the rows to Table in Datasource
+	Return   Action = "return"   // give the rows to the caller, by way of the scratch table Table if there is one
+	Discard  Action = "discard"  // read the rows, and keep none
+	Check    Action = "check"    // record whether the rows are as Expected
+	Guard    Action = "guard"    // check, and fail the run unless they are
+)
+
 // Step is a node or a check, with its statement rendered.
 type Step struct {
-	ID        string           `json:"id"`
+	ID     string `json:"id"`
+	Action Action `json:"action"`
+	// After holds the places in Steps of those that must succeed first.
+	After     []int            `json:"after,omitempty"`
+	Source    string           `json:"source"`
 	Statement source.Statement `json:"statement"`
+	// The timeouts are 0 where only an outer one applies.
+	Timeout          time.Duration `json:"timeout,omitempty"`
+	StatementTimeout time.Duration `json:"statementTimeout,omitempty"`
+	WriteTimeout     time.Duration `json:"writeTimeout,omitempty"`
+
+	Datasource string               `json:"datasource,omitempty"`
+	Table      source.Table         `json:"table,omitzero"`
+	Expected   v1alpha1.Expectation `json:"expected,omitzero"`
 }
 
-// Run plans a run. It fails with fault.Problems when parameters are missing or wrong, and with
-// fault.DraftWriteRefused or fault.DatasourceReadOnly when the run may not write where it would.
-func Run(request Request, catalog Catalog) (*Plan, error) { panic("lands next") }
+// IsCheck reports whether the step is a check, not a node.
+func (s *Step) IsCheck() bool { return s.Action == Check || s.Action == Guard }
 
-// Checks plans a definition's release checks. None of the plans writes. There is one for each set
-// of parameters that the checks use; each check is in exactly one Outcome.Checks.
-func Checks(definition *v1alpha1.PipelineDefinition, catalog Catalog) ([]*Plan, error) {
-	panic("lands next")
-}
+// RehearsedTable is the scratch table that holds, in a rehearsal, a node's rows for a datasource.
+func RehearsedTable(node string) string { return RehearsalSchema + "." + node }
 
-var _ datatype.Value
+// RehearsalSchema is the schema of those tables.
+const RehearsalSchema = "output"

@@ -1,0 +1,148 @@
+package sqltext
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+)
+
+// MaxBinds is how many values a statement may bind, which is what the databases' protocols can count.
+const MaxBinds = 65_535
+
+// printed is what a template's action gave: a value to bind, or else the parts of a name to quote.
+type printed struct {
+	use
+	name []string
+}
+
+// assemble turns rendered text into a statement. Slots are filled only now, after the scan, so
+// that nothing in a value or a name can change where a string or a comment ends.
+func assemble(dialect v1alpha1.Dialect, text string, slots []printed, values map[string]datatype.Value) (Statement, error) {
+	tokens, err := Scan(dialect, text)
+	if err != nil {
+		return Statement{}, err
+	}
+	if tokens, err = single(tokens); err != nil {
+		return Statement{}, err
+	}
+	b := binder{dialect: dialect, numbers: map[use]int{}}
+	for i, token := range tokens {
+		switch {
+		case token.Kind == Placeholder:
+			return Statement{}, fmt.Errorf("%s is a placeholder; write a parameter as :name", token.Text)
+		case token.Kind == Bind:
+			value, declared := values[token.Text[1:]]
+			if !declared {
+				return Statement{}, fmt.Errorf("%s is not a declared parameter", token.Text)
+			}
+			b.bind(token.Text, value)
+		case token.Kind == slot && (i > 0 && joins(tokens[i-1]) || i+1 < len(tokens) && joins(tokens[i+1])):
+			return Statement{}, errors.New(`an action cannot be part of a word; build the whole name, as in {{ ident (printf "sales_%d" .year) }}`)
+		case token.Kind == slot:
+			number, _ := strconv.Atoi(strings.Trim(token.Text, string(slotMark)))
+			b.fill(slots[number])
+		case strings.IndexByte(token.Text, slotMark) < 0:
+			b.add(token)
+		case token.Kind == Space:
+			b.add(Token{Kind: Space, Text: " "})
+		default:
+			return Statement{}, errors.New("an action stands inside quotes; remove them, since a value is bound and a name is quoted by ident")
+		}
+	}
+	if len(b.args) > MaxBinds {
+		return Statement{}, fmt.Errorf("the statement binds %d values; the most is %d", len(b.args), MaxBinds)
+	}
+	return Statement{SQL: b.sql.String(), Args: b.args, words: b.words}, nil
+}
+
+func joins(neighbour Token) bool { return neighbour.Kind != Space && neighbour.Kind != Symbol }
+
+type binder struct {
+	dialect v1alpha1.Dialect
+	sql     strings.Builder
+	words   []Token
+	args    []datatype.Value
+	// numbers gives what is bound twice one placeholder, so that the database can tell that an
+	// expression in SELECT is the one in GROUP BY.
+	numbers map[use]int
+}
+
+// use is a value together with how the template spelled it. Two parameters that happen to be equal
+// stay apart, since the database may read one as a uuid and the other as text.
+type use struct {
+	spelling string
+	value    datatype.Value
+}
+
+func (b *binder) add(token Token) {
+	b.sql.WriteString(token.Text)
+	if token.Kind != Space {
+		b.words = append(b.words, token)
+	}
+}
+
+func (b *binder) fill(slot printed) {
+	if slot.name == nil {
+		b.bind(slot.spelling, slot.value)
+	}
+	for i, part := range slot.name {
+		if i > 0 {
+			b.add(Token{Kind: Symbol, Text: "."})
+		}
+		b.add(Token{Kind: Quoted, Text: Quote(b.dialect, part)})
+	}
+}
+
+func (b *binder) bind(spelling string, value datatype.Value) {
+	number, seen := b.numbers[use{spelling, value}]
+	if !seen || b.dialect == v1alpha1.MySQL {
+		b.args = append(b.args, value)
+		number = len(b.args)
+		b.numbers[use{spelling, value}] = number
+	}
+	text := "$" + strconv.Itoa(number)
+	switch b.dialect {
+	case v1alpha1.MySQL:
+		text = "?"
+	case v1alpha1.DuckDB:
+		text = typedForDuckDB(text, value)
+	default:
+	}
+	b.add(Token{Kind: Placeholder, Text: text})
+}
+
+// typedForDuckDB gives a placeholder its value's type. Scratch binds every value as its text, and
+// would otherwise not know a NULL's type, or a query's columns before it runs. A string is left
+// bare, so that it compares with a date or an enum as a literal would.
+func typedForDuckDB(placeholder string, value datatype.Value) string {
+	native := string(value.Type)
+	switch value.Type {
+	case datatype.Null:
+		return placeholder
+	case datatype.String:
+		if !value.Null {
+			return placeholder
+		}
+	case datatype.Binary:
+		return "from_base64(" + placeholder + ")"
+	case datatype.BigInteger:
+		native = "BIGINT"
+		if _, err := strconv.ParseInt(cmp.Or(value.Text, "0"), 10, 64); err != nil {
+			native = "HUGEINT"
+		}
+	case datatype.Decimal, datatype.BigDecimal:
+		whole, fraction := value.Digits()
+		precision := max(whole+fraction, datatype.MaxNumberDigits)
+		if value.Type == datatype.BigDecimal {
+			precision = max(precision, datatype.MaxDecimal64Digits)
+		}
+		native = fmt.Sprintf("DECIMAL(%d,%d)", precision, fraction)
+	default:
+	}
+	return "CAST(" + placeholder + " AS " + native + ")"
+}

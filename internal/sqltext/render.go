@@ -1,0 +1,137 @@
+package sqltext
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"text/template"
+	"text/template/parse"
+	"time"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+)
+
+// The bounds of one rendering.
+const (
+	MaxRenderedBytes = 4 << 20
+	maxSteps         = 100_000
+	maxRenderTime    = 5 * time.Second
+)
+
+// ActionError is the failure of one of a template's actions, which other values might not meet.
+// Render's other failures are faults of the SQL that came out.
+type ActionError struct{ error }
+
+// ErrTooMuchWork is the failure of a rendering that has met one of its bounds.
+var ErrTooMuchWork = errors.New("the template does too much")
+
+// Render makes the statement that the template gives for these values.
+func (t *Template) Render(dialect v1alpha1.Dialect, values map[string]datatype.Value) (Statement, error) {
+	if nodes := t.main.tree.Root.Nodes; len(nodes) == 1 && nodes[0].Type() == parse.NodeText {
+		return assemble(dialect, string(nodes[0].(*parse.TextNode).Text), nil, values)
+	}
+	r := &rendering{deadline: time.Now().Add(maxRenderTime)}
+	set := template.New("").Option("missingkey=error").Funcs(r.functions())
+	if err := addReachable(set, t.main); err != nil {
+		return Statement{}, err
+	}
+	root := make(map[string]any, len(values))
+	for name, value := range values {
+		root[name] = toOperand(value)
+	}
+	if err := set.ExecuteTemplate(r, t.main.id, root); r.exceeded != nil {
+		return Statement{}, r.exceeded
+	} else if err != nil {
+		return Statement{}, ActionError{plainly(err)}
+	}
+	return assemble(dialect, r.text.String(), r.slots, values)
+}
+
+func addReachable(set *template.Template, m *macro) error {
+	if set.Lookup(m.id) != nil {
+		return nil
+	}
+	if _, err := set.AddParseTree(m.id, m.tree); err != nil {
+		return err
+	}
+	for _, called := range m.calls {
+		if err := addReachable(set, called); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rendering is the state of one call of Render.
+type rendering struct {
+	text     strings.Builder
+	slots    []printed
+	steps    int
+	spent    int
+	deadline time.Time
+	// exceeded is set once a bound is met.
+	exceeded error
+}
+
+// Write takes the template's output.
+func (r *rendering) Write(text []byte) (int, error) {
+	if err := r.spend(len(text)); err != nil {
+		return 0, err
+	}
+	return r.text.Write(text)
+}
+
+// spend counts bytes that the template has made, whether it prints them or not.
+func (r *rendering) spend(bytes int) error {
+	if r.spent += bytes; r.spent > MaxRenderedBytes {
+		r.exceeded = fmt.Errorf("%w: it makes more than %d MiB of text", ErrTooMuchWork, MaxRenderedBytes>>20)
+	}
+	return r.exceeded
+}
+
+// step is called for each turn of a loop and each call of a macro.
+func (r *rendering) step() (string, error) {
+	if r.steps++; r.steps > maxSteps {
+		r.exceeded = fmt.Errorf("%w: it takes more than %d turns of loops and calls of macros", ErrTooMuchWork, maxSteps)
+	} else if time.Now().After(r.deadline) {
+		r.exceeded = fmt.Errorf("%w: it takes longer than %s", ErrTooMuchWork, maxRenderTime)
+	}
+	return "", r.exceeded
+}
+
+// bind ends the pipeline of every action that prints.
+func (r *rendering) bind(spelling string, operand any) (string, error) {
+	var slot printed
+	if name, isName := operand.(identifier); isName {
+		slot.name = name
+	} else {
+		value, err := toValue(operand)
+		if err != nil {
+			return "", err
+		}
+		slot.use = use{spelling, value}
+	}
+	r.slots = append(r.slots, slot)
+	mark := string(slotMark)
+	return mark + strconv.Itoa(len(r.slots)-1) + mark, r.spend(len(slot.value.Text) + len(strings.Join(slot.name, ".")))
+}
+
+// identifier is the parts of a name, such as a schema and a table.
+type identifier []string
+
+func ident(operands ...any) (identifier, error) {
+	var name identifier
+	for _, operand := range operands {
+		part, isText := operand.(string)
+		if !isText || part == "" || strings.IndexByte(part, slotMark) >= 0 {
+			return nil, errors.New("a name must be a string that is not empty or NULL, and holds no NUL")
+		}
+		name = append(name, part)
+	}
+	if name == nil {
+		return nil, errors.New("it takes a name")
+	}
+	return name, nil
+}

@@ -1,0 +1,71 @@
+package sqltext
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+)
+
+// Statement is one statement, with the dialect's own placeholders where its values go.
+type Statement struct {
+	SQL  string
+	Args []datatype.Value
+	// words are the statement's tokens, less space and comments.
+	words []Token
+}
+
+// ErrEmpty is the failure to render a template that gives no statement for these values.
+var ErrEmpty = errors.New("there is no statement")
+
+// single drops what follows the statement's last word, and refuses a second statement.
+func single(tokens []Token) ([]Token, error) {
+	for len(tokens) > 0 && (tokens[len(tokens)-1].Kind == Space || tokens[len(tokens)-1].Is(";")) {
+		tokens = tokens[:len(tokens)-1]
+	}
+	words := significant(tokens)
+	if len(words) == 0 {
+		return nil, ErrEmpty
+	}
+	depth := 0
+	for _, word := range words {
+		switch {
+		case word.Is("("):
+			depth++
+		case word.Is(")"):
+			depth--
+		case word.Is("begin") && words[0].Is("create") && words[len(words)-1].Is("end"):
+			return tokens, nil // the body of a routine or a trigger
+		case word.Is(";") && depth == 0:
+			return nil, errors.New("there is more than one statement; give each a node of its own")
+		}
+	}
+	return tokens, nil
+}
+
+// Verb returns the statement's first word, in lowercase.
+func (s Statement) Verb() string {
+	if first := slices.IndexFunc(s.words, func(t Token) bool { return t.Kind == Word }); first >= 0 {
+		return strings.ToLower(s.words[first].Text)
+	}
+	return ""
+}
+
+// Changes reports whether the statement plainly changes rows or structure. One that does so less
+// plainly is stopped by the read-only transaction that a query runs in.
+func (s Statement) Changes() bool {
+	return slices.Contains([]string{
+		"insert", "update", "delete", "merge", "replace", "truncate", "create", "alter", "drop", "rename", "grant", "revoke",
+	}, s.Verb())
+}
+
+// OnlyAffectsSession reports whether all that the statement does ends with its connection.
+func (s Statement) OnlyAffectsSession() bool {
+	verb := s.Verb()
+	if verb == "create" {
+		object := slices.IndexFunc(s.words[1:], func(t Token) bool { return !t.Is("or") && !t.Is("replace") })
+		return object >= 0 && (s.words[1+object].Is("temp") || s.words[1+object].Is("temporary"))
+	}
+	return slices.Contains([]string{"begin", "start", "commit", "rollback", "savepoint", "set", "reset", "use", "prepare", "lock"}, verb)
+}

@@ -1,0 +1,94 @@
+package sqltext
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"text/template/parse"
+)
+
+// MaxBodyBytes is how long a template's body may be.
+const MaxBodyBytes = 256 << 10
+
+// Template is a parsed body, linked to the macros that it calls. It is safe for concurrent use.
+type Template struct {
+	name string
+	main *macro
+	// macros are those that the body itself defines.
+	macros map[string]*macro
+}
+
+// macro is a template's body, or one of its {{ define }} blocks.
+type macro struct {
+	// id is unique among all that a template links. Calls are rewritten to it.
+	id    string
+	tree  *parse.Tree
+	calls map[string]*macro
+}
+
+// Parse reads a body. name is empty for a statement, and identifies a library in messages. imports
+// holds the libraries by alias; a nil one is not at hand, and calls into it give nothing.
+func Parse(name, body string, imports map[string]*Template) (*Template, error) {
+	switch {
+	case len(body) > MaxBodyBytes:
+		return nil, fmt.Errorf("the body has %d bytes; the most is %d", len(body), MaxBodyBytes)
+	case strings.IndexByte(body, slotMark) >= 0:
+		return nil, errors.New("the body holds a NUL character")
+	}
+	const mainName = ""
+	trees, err := parse.Parse(mainName, strings.TrimPrefix(body, "\uFEFF"), "", "", functionNames)
+	if err != nil {
+		return nil, plainly(err)
+	}
+	t := &Template{name: name, macros: map[string]*macro{}}
+	var all []*macro
+	for _, own := range slices.Sorted(maps.Keys(trees)) {
+		trees[own].ParseName = name
+		t.macros[own] = &macro{id: name + " " + own, tree: trees[own], calls: map[string]*macro{}}
+		all = append(all, t.macros[own])
+	}
+	t.main = t.macros[mainName]
+	delete(t.macros, mainName)
+	for _, m := range all {
+		if err := (linker{from: m, own: t.macros, imports: imports}).list(m.tree.Root); err != nil {
+			return nil, err
+		}
+	}
+	if err := refuseRecursion(all); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// HasMacros reports whether the body defines any macro.
+func (t *Template) HasMacros() bool { return len(t.macros) > 0 }
+
+// HasStatement reports whether the body has anything but comments outside its macros.
+func (t *Template) HasStatement() bool {
+	return slices.ContainsFunc(t.main.tree.Root.Nodes, func(node parse.Node) bool {
+		text, isText := node.(*parse.TextNode)
+		if !isText {
+			return true
+		}
+		tokens, err := Scan("", string(text.Text))
+		return err != nil || len(significant(tokens)) > 0
+	})
+}
+
+var templateError = regexp.MustCompile(`(?s)^template: ([^:]*):(\d+)(?::\d+)?: (?:executing ".*?" at <.*?>: )?(?:error calling (?:_\w+: )?)?(.*)$`)
+
+// plainly rewrites text/template's errors in the words of this package's own.
+func plainly(err error) error {
+	parts := templateError.FindStringSubmatch(err.Error())
+	switch {
+	case parts == nil:
+		return err
+	case parts[1] == "":
+		return fmt.Errorf("line %s: %s", parts[2], parts[3])
+	default:
+		return fmt.Errorf("%s, line %s: %s", parts[1], parts[2], parts[3])
+	}
+}

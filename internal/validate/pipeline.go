@@ -1,0 +1,165 @@
+package validate
+
+import (
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
+	"github.com/datapipelines-dev/datapipelines/internal/sqltext"
+)
+
+// The sizes of the largest pipeline.
+const (
+	MaxNodes      = 1000
+	maxParameters = 200
+	maxChecks     = 20
+)
+
+// maxSuggestions is how many dangling dependencies get a search for the name that was meant.
+const maxSuggestions = 50
+
+// pipelineValidator holds what the rules for one pipeline share.
+type pipelineValidator struct {
+	*validator
+	*v1alpha1.PipelineDefinition
+	path    string
+	graph   *plan.Graph
+	samples map[string]sample
+	// uses holds what each node's statement may use.
+	uses []usage
+}
+
+func (v *validator) pipeline(path string, definition *v1alpha1.PipelineDefinition) {
+	p := &pipelineValidator{validator: v, PipelineDefinition: definition, path: path, graph: plan.NewGraph(definition.Nodes)}
+	v.prose(path, p.DisplayName, p.Description)
+	v.settings(path+".settings", &p.Settings)
+	p.cycles()
+	// Finding cycles takes linear time, so even a pipeline that is too large hears of them.
+	if !p.sizes() {
+		return
+	}
+	p.samples = v.parameters(path+".parameters", p.Parameters)
+	for i := range p.Nodes {
+		p.uses = append(p.uses, p.node(i))
+	}
+	p.dependencies()
+	p.callers()
+	p.tables()
+	for i := range p.Checks {
+		p.check(i)
+	}
+}
+
+func (p *pipelineValidator) nodePath(node int) string { return item(p.path+".nodes", node) }
+
+func (p *pipelineValidator) sizes() bool {
+	if len(p.Nodes) == 0 {
+		p.refuse(fault.EmptyPipeline, p.path+".nodes", "a pipeline needs at least one node")
+	}
+	fits := func(field string, count, most int) bool {
+		if count > most {
+			p.refuse(fault.PipelineTooLarge, p.path+"."+field, "there are %d %s; the most is %d", count, field, most)
+		}
+		return count <= most
+	}
+	nodes, parameters := fits("nodes", len(p.Nodes), MaxNodes), fits("parameters", len(p.Parameters), maxParameters)
+	// A few checks too many still leave the rest worth reading.
+	checks := fits("checks", len(p.Checks), maxChecks) || len(p.Checks) <= MaxNodes
+	return nodes && parameters && checks
+}
+
+func (p *pipelineValidator) cycles() {
+	const shownAtEachEnd = 6
+	for _, cycle := range p.graph.Cycles() {
+		var ids []string
+		for i, node := range cycle {
+			if hidden := len(cycle) - 2*shownAtEachEnd; hidden <= shownAtEachEnd || i < shownAtEachEnd || i >= len(cycle)-shownAtEachEnd {
+				ids = append(ids, p.Nodes[node].ID)
+			} else if i == shownAtEachEnd {
+				ids = append(ids, "("+strconv.Itoa(hidden)+" more)")
+			}
+		}
+		p.refuse(fault.CycleDetected, p.nodePath(cycle[0])+".dependsOn",
+			"these nodes wait for each other: %s -> %s", strings.Join(ids, " -> "), ids[0])
+	}
+}
+
+func (p *pipelineValidator) dependencies() {
+	dangling := 0
+	for i := range p.Nodes {
+		for j, id := range p.Nodes[i].DependsOn {
+			if _, exists := p.graph.Place[id]; exists {
+				continue
+			}
+			hint := ""
+			if dangling++; dangling <= maxSuggestions {
+				hint = fault.Suggest(id, maps.Keys(p.graph.Place))
+			}
+			p.refuse(fault.DanglingDependency, item(p.nodePath(i)+".dependsOn", j), "there is no node %q%s", id, hint)
+		}
+	}
+	for _, race := range p.graph.Races(p.scratchTables()) {
+		dependent := p.uses[race.Node].dependent || p.uses[race.Writer].dependent && p.Nodes[race.Writer].Type != v1alpha1.NodeDQL
+		p.report(dependent, fault.DependencyMissing, p.nodePath(race.Node)+".dependsOn", "%s", race.Message)
+	}
+}
+
+func (p *pipelineValidator) scratchTables() []sqltext.Tables {
+	tables := make([]sqltext.Tables, len(p.uses))
+	for i, used := range p.uses {
+		tables[i] = used.tables
+	}
+	return tables
+}
+
+func (p *pipelineValidator) callerNodes() []int {
+	var callers []int
+	for i := range p.Nodes {
+		if p.Nodes[i].Target() == v1alpha1.TargetCaller {
+			callers = append(callers, i)
+		}
+	}
+	return callers
+}
+
+func (p *pipelineValidator) callers() {
+	callers := p.callerNodes()
+	if len(callers) < 2 {
+		return
+	}
+	ids := make([]string, len(callers))
+	for i, node := range callers {
+		ids[i] = p.Nodes[node].ID
+	}
+	p.refuse(fault.MultipleCallerNodes, p.nodePath(callers[1])+".output",
+		"only one node may return rows to the caller, as a DQL node with no output does, and these do: %s", strings.Join(ids, ", "))
+}
+
+// tables refuses two nodes that make one scratch table, and a replace that races another write.
+func (p *pipelineValidator) tables() {
+	type table struct{ datasource, name string }
+	earlier := map[table][]int{}
+	for i := range p.Nodes {
+		node := &p.Nodes[i]
+		target := node.Target()
+		if target != v1alpha1.TargetScratch && target != v1alpha1.TargetDatasource || node.Output.Table == "" {
+			continue
+		}
+		key := table{plan.Changes(node), node.Output.Table}
+		for _, other := range earlier[key] {
+			replaces := node.Output.Mode == v1alpha1.WriteReplace || p.Nodes[other].Output.Mode == v1alpha1.WriteReplace
+			if target == v1alpha1.TargetScratch {
+				p.refuse(fault.DuplicateOutputTable, p.nodePath(i)+".output.table", "%s already makes the scratch table %s", p.Nodes[other].ID, key.name)
+				break
+			} else if replaces && !p.graph.Ordered(i, other) {
+				p.refuse(fault.DuplicateOutputTable, p.nodePath(i)+".output.table",
+					"%s writes %s too, and one of the two replaces it; make one depend on the other", p.Nodes[other].ID, key.name)
+				break
+			}
+		}
+		earlier[key] = append(earlier[key], i)
+	}
+}
