@@ -109,6 +109,8 @@ type VersionStatus struct {
 	Current bool `json:"current,omitempty"`
 	// Released says who asked for the release, and when it was committed.
 	Released *Attribution `json:"released,omitempty"`
+	// Error says what keeps the request from being released.
+	Error *Failure `json:"error,omitempty"`
 	// Checks are what the server observed at the gate.
 	Checks []CheckResult `json:"checks,omitempty"`
 	// PinnedBy names the first five releases that pin this one. While there is one, this version

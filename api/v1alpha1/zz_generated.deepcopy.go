@@ -1341,6 +1341,11 @@ func (in *VersionStatus) DeepCopyInto(out *VersionStatus) {
 		*out = new(Attribution)
 		(*in).DeepCopyInto(*out)
 	}
+	if in.Error != nil {
+		in, out := &in.Error, &out.Error
+		*out = new(Failure)
+		**out = **in
+	}
 	if in.Checks != nil {
 		in, out := &in.Checks, &out.Checks
 		*out = make([]CheckResult, len(*in))

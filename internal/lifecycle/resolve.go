@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/validate"
@@ -105,11 +103,11 @@ func (w *Workspace) target(ref v1alpha1.Ref, working bool) (v1alpha1.Member, err
 // releasing reports whether a request to release this body is under way, and needs no person.
 func (w *Workspace) releasing(ref v1alpha1.Ref, member v1alpha1.Member) bool {
 	if workingCopy, ok := member.(v1alpha1.WorkingCopy); ok && workingCopy.Release() != nil {
-		return !stalled(workingCopy, &workingCopy.Observed().ConditionedStatus)
+		return !workingCopy.Observed().Holds(workingCopy.GetGeneration(), v1alpha1.ConditionStalled)
 	}
 	version, requested := w.versions[ref]
 	return requested && !version.Observed().State.Committed() && !version.Request().Member &&
-		hashOf(version) == hashOf(member) && !stalled(version, &version.Observed().ConditionedStatus)
+		hashOf(version) == hashOf(member) && !version.Observed().Holds(version.GetGeneration(), v1alpha1.ConditionStalled)
 }
 
 func (w *Workspace) unreleased(ref v1alpha1.Ref) bool {
@@ -128,10 +126,6 @@ func stateOf(member v1alpha1.Member) v1alpha1.State {
 		return version.Observed().State
 	}
 	return v1alpha1.StateDraft
-}
-
-func stalled(object v1alpha1.Object, status *v1alpha1.ConditionedStatus) bool {
-	return status.ObservedGeneration == object.GetGeneration() && meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled)
 }
 
 func notFound(w *Workspace, ref v1alpha1.Ref) error {

@@ -308,6 +308,19 @@ spec:
               current:
                 description: Current is true of the release that is live.
                 type: boolean
+              error:
+                description: Error says what keeps the request from being released.
+                properties:
+                  code:
+                    description: Code is from the error catalog, such as pipeline.node.query_timeout.
+                    type: string
+                  message:
+                    description: Message gives the place and the cause.
+                    type: string
+                  node:
+                    description: Node is the node that failed, if one did.
+                    type: string
+                type: object
               hash:
                 description: Hash is the SHA-256 of the body.
                 type: string
