@@ -29,6 +29,7 @@ func (v *validator) workingCopy(object v1alpha1.WorkingCopy) {
 	if release := object.Release(); release != nil {
 		v.versionNumber("spec.release.version", release.Version)
 		v.reason("spec.release.reason", release.Reason)
+		v.reviewed(fault.RequestInvalid.In(object.Family()), "spec.release", release.Dependencies, nil)
 	}
 	v.definition("spec", object.Definition())
 }
@@ -39,6 +40,7 @@ func (v *validator) version(object v1alpha1.Version) {
 		v.refuse(fault.NameInvalid, "metadata.name", "version %d of %s must be named %s", request.Version, request.ID, name)
 	}
 	v.reason("spec.reason", request.Reason)
+	v.versionRequest(object.Family(), request)
 	v.definition("spec.definition", object.Definition())
 }
 

@@ -25,6 +25,8 @@ func Object(object v1alpha1.Object, catalog plan.Catalog, limits plan.Limits) fa
 		v.datasource(object)
 	case *v1alpha1.Execution:
 		v.execution(&object.Spec)
+	case *v1alpha1.ReleaseRequest:
+		v.releaseRequest(&object.Spec)
 	}
 	return v.problems
 }
