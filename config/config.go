@@ -1,0 +1,11 @@
+// Package config holds the generated manifests, so that `dp dev` installs what the chart does.
+package config
+
+import "embed"
+
+//go:generate go tool controller-gen rbac:roleName=datapipelines-manager paths=../internal/... output:rbac:artifacts:config=rbac
+
+// Manifests are the CRDs, the roles and the webhook configurations.
+//
+//go:embed crd/bases/*.yaml */*.yaml
+var Manifests embed.FS

@@ -1,0 +1,54 @@
+package controller
+
+import (
+	"time"
+
+	"github.com/datapipelines-dev/datapipelines/internal/workspace"
+)
+
+// Settings are all that the manager can be told.
+type Settings struct {
+	// Namespace is the manager's own. It holds the certificate authority and the leader's lease.
+	Namespace string
+	// Namespaces, if there are any, are the only workspaces.
+	Namespaces []string
+	// ServiceAccounts are the user names of the installation's own pods. Admission believes the
+	// attribution that they write.
+	ServiceAccounts []string
+	// RecordURL holds a credential, so it comes from the environment and is never logged.
+	RecordURL string
+	// HistoryRetention and EventRetention are how long the record keeps finished runs and their events.
+	HistoryRetention, EventRetention time.Duration
+
+	// WebhookAddress is where admission listens, and WebhookHost the name by which it is reached.
+	WebhookAddress, WebhookHost string
+	// WebhookConfiguration names both the mutating and the validating configuration.
+	WebhookConfiguration string
+	// MetricsAddress and ProbeAddress are "0" to serve none.
+	MetricsAddress, ProbeAddress string
+	LeaderElection               bool
+
+	ExecutorImage, ExecutorPullPolicy string
+	// Heartbeat is how often an executor is heard from. After three silences it counts as lost.
+	Heartbeat time.Duration
+	// StartTimeout is how long a run waits for a pod.
+	StartTimeout time.Duration
+	Workspaces   workspace.Policy
+}
+
+// DefaultSettings are those of a manager that the chart installs.
+func DefaultSettings() Settings {
+	return Settings{
+		Namespace:            "datapipelines-system",
+		HistoryRetention:     90 * 24 * time.Hour,
+		EventRetention:       7 * 24 * time.Hour,
+		WebhookAddress:       ":9443",
+		WebhookConfiguration: "datapipelines",
+		MetricsAddress:       ":8080",
+		ProbeAddress:         ":8081",
+		LeaderElection:       true,
+		ExecutorPullPolicy:   "IfNotPresent",
+		Heartbeat:            15 * time.Second,
+		StartTimeout:         5 * time.Minute,
+	}
+}

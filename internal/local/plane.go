@@ -1,0 +1,173 @@
+// Package local is a control plane on one machine, kept in a folder: kube-apiserver, etcd and
+// PostgreSQL as child processes, and the manager in this one. It listens on loopback only.
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/controller"
+)
+
+// Plane is a running control plane. Its methods that start and stop are for one goroutine.
+type Plane struct {
+	// Settings are the manager's, as of its next start.
+	Settings controller.Settings
+
+	folder     *folder
+	kubernetes *kubernetes
+	postgres   *postgres
+	admin      client.Client
+	manager    *task
+}
+
+// Start brings a control plane up in dir, with what it held before, and returns once admission works.
+// Of the settings, it replaces those that say where things are.
+func Start(ctx context.Context, dir string, settings controller.Settings) (*Plane, error) {
+	f, err := openFolder(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plane{Settings: settings, folder: f, kubernetes: &kubernetes{folder: f}}
+	if err := p.start(ctx); err != nil {
+		p.Stop()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Plane) start(ctx context.Context) (err error) {
+	if p.postgres, err = newPostgres(p.folder); err != nil {
+		return err
+	}
+	if err := p.locate(); err != nil {
+		return err
+	}
+	servers, starting := errgroup.WithContext(ctx)
+	servers.Go(func() error { return p.postgres.start(starting) })
+	servers.Go(func() error { return p.kubernetes.start(starting) })
+	if err := servers.Wait(); err != nil {
+		return err
+	}
+	admin, err := p.kubernetes.admin()
+	if err != nil {
+		return err
+	}
+	if p.admin, err = client.New(admin, client.Options{Scheme: controller.Scheme}); err != nil {
+		return err
+	}
+	if err := install(ctx, p.admin, &p.Settings); err != nil {
+		return err
+	}
+	kubeconfig, err := Kubeconfig(admin, metav1.NamespaceDefault)
+	if err != nil {
+		return err
+	}
+	if err := p.folder.write("kubeconfig", kubeconfig); err != nil {
+		return err
+	}
+	return p.StartManager(ctx)
+}
+
+func (p *Plane) locate() error {
+	s := &p.Settings
+	s.RecordURL, s.WebhookHost, s.LeaderElection, s.ExecutorImage = p.postgres.url(), loopback, false, "dp"
+	s.ServiceAccounts = append(s.ServiceAccounts, p.managerUser())
+	var errs [3]error
+	s.WebhookAddress, errs[0] = p.folder.address("webhooks")
+	s.MetricsAddress, errs[1] = p.folder.address("metrics")
+	s.ProbeAddress, errs[2] = p.folder.address("probes")
+	return errors.Join(errs[:]...)
+}
+
+func (p *Plane) managerUser() string {
+	return "system:serviceaccount:" + p.Settings.Namespace + ":" + managerName
+}
+
+// Config authenticates as any user. The group system:masters may do everything.
+func (p *Plane) Config(user string, groups ...string) (*rest.Config, error) {
+	return p.kubernetes.config(user, groups...)
+}
+
+// KubeconfigPath is the file with which kubectl may do everything.
+func (p *Plane) KubeconfigPath() string { return p.folder.path("kubeconfig") }
+
+// StartManager runs the manager, with only the rights that it has in a cluster, and waits until
+// admission works.
+func (p *Plane) StartManager(ctx context.Context) error {
+	config, err := p.Config(p.managerUser())
+	if err != nil {
+		return err
+	}
+	settings := p.Settings
+	p.manager = startTask(ctx, func(ctx context.Context) error { return controller.Run(ctx, config, settings) })
+	return await(ctx, func(ctx context.Context) error {
+		select {
+		case <-p.manager.ended:
+			return permanent{fmt.Errorf("the manager ended: %w", p.manager.err)}
+		default:
+			return p.admits(ctx)
+		}
+	})
+}
+
+// admits fails until the manager is ready and the API server gets an answer from its webhooks.
+func (p *Plane) admits(ctx context.Context) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+p.Settings.ProbeAddress+"/readyz", nil)
+	if err != nil {
+		return err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return errors.New("the manager is not ready")
+	}
+	probe := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Namespace: p.Settings.Namespace, Name: v1alpha1.WorkspaceName}}
+	return client.IgnoreAlreadyExists(p.admin.Create(ctx, probe, client.DryRunAll))
+}
+
+// StopManager stops the manager alone. Executors go on.
+func (p *Plane) StopManager() { p.manager.stop() }
+
+// StartRecord starts PostgreSQL again after StopRecord.
+func (p *Plane) StartRecord(ctx context.Context) error { return p.postgres.start(ctx) }
+
+// StopRecord stops PostgreSQL alone.
+func (p *Plane) StopRecord() { p.postgres.shutDown() }
+
+// Wait returns when ctx ends, or with an error when a part of the plane does.
+func (p *Plane) Wait(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-p.manager.ended:
+		return fmt.Errorf("the manager ended: %w", p.manager.err)
+	case <-p.postgres.ended:
+		return p.postgres.failure()
+	case <-p.kubernetes.etcd.ended:
+		return p.kubernetes.etcd.failure()
+	case <-p.kubernetes.apiServer.ended:
+		return p.kubernetes.apiServer.failure()
+	}
+}
+
+// Stop ends all that the plane started, and gives up its folder.
+func (p *Plane) Stop() {
+	p.manager.stop()
+	p.kubernetes.shutDown()
+	if p.postgres != nil {
+		p.postgres.shutDown()
+	}
+	p.folder.close()
+}

@@ -1,0 +1,71 @@
+// Package workspace says which settings hold in a namespace: those of its Workspace object, over
+// the installation's defaults and under its ceilings.
+package workspace
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
+)
+
+// Workspace is a namespace with its settings, none of which is left out.
+type Workspace struct {
+	Name string
+	// UID tells the namespace from an earlier one of the same name. The record is keyed by it.
+	UID types.UID
+	// Terminating is true once the namespace is being deleted.
+	Terminating bool
+	Spec        v1alpha1.WorkspaceSpec
+	// Problems name the settings of the Workspace object that do not hold.
+	Problems fault.Problems
+}
+
+// Authoring reports whether the namespace may have drafts.
+func (w *Workspace) Authoring() bool { return *w.Spec.Authoring }
+
+// SecondPerson reports whether a body's author is kept from releasing it.
+func (w *Workspace) SecondPerson() bool { return *w.Spec.SecondPerson }
+
+// Limits are the ceilings that pipelines are validated against.
+func (w *Workspace) Limits() plan.Limits {
+	limits := w.Spec.Limits
+	return plan.Limits{MaxTimeout: limits.MaxTimeout.Or(0), MaxMemoryMb: limits.MaxMemoryMb, MaxSpillMb: limits.MaxSpillMb}
+}
+
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch
+// +kubebuilder:rbac:groups=datapipelines.dev,resources=workspaces,verbs=get;list;watch
+
+// Directory finds workspaces.
+type Directory struct {
+	// Cache answers first. Live is asked about a namespace that the cache may be behind on.
+	Cache, Live client.Reader
+	Policy      Policy
+}
+
+// Get returns a namespace's workspace. Its error is NotFound if there is no such namespace.
+func (d *Directory) Get(ctx context.Context, name string) (*Workspace, error) {
+	var namespace corev1.Namespace
+	key := client.ObjectKey{Name: name}
+	if err := d.Cache.Get(ctx, key, &namespace); err != nil || namespace.DeletionTimestamp != nil {
+		namespace = corev1.Namespace{}
+		if err := d.Live.Get(ctx, key, &namespace); err != nil {
+			return nil, err
+		}
+	}
+	var object v1alpha1.Workspace
+	err := d.Cache.Get(ctx, client.ObjectKey{Namespace: name, Name: v1alpha1.WorkspaceName}, &object)
+	if client.IgnoreNotFound(err) != nil {
+		return nil, err
+	}
+	spec, problems := d.Policy.Apply(&object.Spec)
+	return &Workspace{
+		Name: name, UID: namespace.UID, Terminating: namespace.DeletionTimestamp != nil,
+		Spec: spec, Problems: problems,
+	}, nil
+}

@@ -1,0 +1,75 @@
+// Package harness runs a local control plane for the tests of one package, and gives each test a
+// namespace of its own.
+//
+//	func TestMain(m *testing.M) { harness.Main(m) }
+package harness
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/onsi/gomega"
+	"k8s.io/klog/v2"
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"github.com/datapipelines-dev/datapipelines/internal/cli"
+	"github.com/datapipelines-dev/datapipelines/internal/controller"
+	"github.com/datapipelines-dev/datapipelines/internal/local"
+)
+
+// Plane is the package's control plane. A test that stops a part of it must not be parallel, and
+// must start that part again.
+var Plane *local.Plane
+
+// cacheDir is where kubectl keeps what it discovers.
+var cacheDir string
+
+// Main runs the package's tests beside a control plane. When one fails, the plane's logs are kept.
+//
+// The test binary is also dp itself, for executors and for tests of commands: see Command.
+func Main(m *testing.M) {
+	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
+		os.Exit(cli.Main())
+	}
+	status, err := run(m)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "harness:", err)
+		status = 1
+	}
+	os.Exit(status)
+}
+
+func run(m *testing.M) (status int, err error) {
+	dir, err := os.MkdirTemp("", "dp-test-")
+	if err != nil {
+		return 0, err
+	}
+	cacheDir = filepath.Join(dir, "kubectl")
+	log, err := os.Create(filepath.Join(dir, "manager.log"))
+	if err != nil {
+		return 0, err
+	}
+	logger := logr.FromSlogHandler(slog.NewTextHandler(log, nil))
+	ctrl.SetLogger(logger)
+	klog.SetLogger(logger)
+	gomega.SetDefaultEventuallyTimeout(Patience)
+	gomega.SetDefaultEventuallyPollingInterval(25 * time.Millisecond)
+
+	if Plane, err = local.Start(context.Background(), dir, controller.DefaultSettings()); err != nil {
+		return 0, fmt.Errorf("%w\nlogs are in %s", err, dir)
+	}
+	status = m.Run()
+	Plane.Stop()
+	if status != 0 {
+		fmt.Fprintln(os.Stderr, "harness: logs are in", dir)
+		return status, os.RemoveAll(filepath.Join(dir, "etcd"))
+	}
+	return status, os.RemoveAll(dir)
+}
