@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -15,8 +16,12 @@ type Slot struct {
 	// Layout is Bool, Int64, Int128, Float32, Float64, Numeric, Text, Blob, Days, Clock or
 	// LocalMicros. Numeric stands for any decimal: the database rounds it to the declared scale.
 	Layout Layout
-	// Min and Max bound an Int64. An Int128 is an unsigned integer of 64 bits.
+	// Min and Max bound a layout that fills Ints, unless Max is 0. An Int128 is unsigned, of 64 bits.
 	Min, Max int64
+	// Finite is true for a float that cannot be NaN or infinite.
+	Finite bool
+	// NotNull is true where the database would put something else in place of a NULL.
+	NotNull bool
 	// MaxChars and MaxBytes bound a Text, unless they are 0.
 	MaxChars, MaxBytes int
 	// Padded is true where trailing spaces carry no meaning, as in CHAR(n).
@@ -32,24 +37,32 @@ func IntegerSlot(typeName string, bits int) Slot {
 
 // check holds values that have the slot's layout to the slot's bounds.
 func (s Slot) check(v *Vector) error {
-	switch s.Layout {
-	case Int64:
-		for _, n := range v.Ints {
-			if n < s.Min || n > s.Max {
-				return fmt.Errorf("%d is out of range", n)
-			}
-		}
-	case Int128:
-		for _, w := range v.Wides {
-			if w.Hi != 0 {
-				return fmt.Errorf("%s is out of range", AppendDecimal(nil, w, 0))
-			}
-		}
-	case Text:
+	row := -1
+	switch {
+	case s.NotNull && slices.Contains(v.Null, true):
+		return errors.New("NULL is not allowed")
+	case s.Layout == Text:
 		return s.checkText(v)
-	default:
+	case s.Layout == Int128:
+		row = slices.IndexFunc(v.Wides, func(w Wide) bool { return w.Hi != 0 })
+	case s.Finite:
+		row = slices.IndexFunc(v.Floats, func(f float64) bool { return math.IsNaN(f) || math.IsInf(f, 0) })
+	case s.Max != 0:
+		row = s.outOfRange(v)
+	}
+	if row >= 0 {
+		return fmt.Errorf("%s is out of range", Column{Layout: s.Layout}.AppendText(nil, v, row))
 	}
 	return nil
+}
+
+func (s Slot) outOfRange(v *Vector) int {
+	for row, n := range v.Ints {
+		if (n < s.Min || n > s.Max) && !v.Null[row] {
+			return row
+		}
+	}
+	return -1
 }
 
 func (s Slot) checkText(v *Vector) error {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strconv"
@@ -36,6 +37,16 @@ func (c Config) ParseURL(schemes ...string) (*url.URL, error) {
 		return nil, fault.URLInvalid.Errorf("the URL's parameters are malformed: %s", advice)
 	}
 	return address, nil
+}
+
+// SplitHost separates a URL's host from its port. It refuses what could be taken for a socket's path.
+func SplitHost(hostPort, defaultPort string) (host string, port uint16, err error) {
+	address := url.URL{Host: hostPort}
+	number, err := strconv.ParseUint(cmp.Or(address.Port(), defaultPort), 10, 16)
+	if host = address.Hostname(); err != nil || host == "" || strings.ContainsAny(host, `/\`) {
+		return "", 0, fault.URLInvalid.Errorf("the URL needs a host name or an IP address, and a port below 65536")
+	}
+	return host, uint16(number), nil
 }
 
 // Settings are the parts of a URL under libpq's names, which both dialects use.

@@ -73,18 +73,16 @@ func sealedConfig(config source.Config, address *url.URL) (*pgconn.Config, error
 func attempts(config source.Config, settings source.Settings, hosts string) ([]*pgconn.FallbackConfig, error) {
 	var all []*pgconn.FallbackConfig
 	for hostPort := range strings.SplitSeq(hosts, ",") {
-		server := url.URL{Host: hostPort}
-		host := server.Hostname()
-		port, err := strconv.ParseUint(cmp.Or(server.Port(), "5432"), 10, 16)
-		if err != nil || host == "" || strings.ContainsAny(host, `/\`) {
-			return nil, fault.URLInvalid.Errorf("the URL needs a host name or an IP address, and a port below 65536")
+		host, port, err := source.SplitHost(hostPort, "5432")
+		if err != nil {
+			return nil, err
 		}
 		ways, err := config.TLSAttempts(settings, host)
 		if err != nil {
 			return nil, err
 		}
 		for _, way := range ways {
-			all = append(all, &pgconn.FallbackConfig{Host: host, Port: uint16(port), TLSConfig: way})
+			all = append(all, &pgconn.FallbackConfig{Host: host, Port: port, TLSConfig: way})
 		}
 	}
 	return all, nil

@@ -20,7 +20,7 @@ const flushBytes = 64<<10 - 5
 type copyFormat struct {
 	name            string
 	header, trailer string
-	appendRow       func(dst []byte, vectors []datatype.Vector, row int) ([]byte, error)
+	appendRow       source.RowEncoder
 }
 
 // newCopyFormat picks binary, unless a column has a type that only its own input function can read.
@@ -35,26 +35,17 @@ func newCopyFormat(targets []targetColumn, columns []datatype.Column) copyFormat
 }
 
 func (f copyFormat) write(w io.Writer, rows datatype.Rows) (count int64, err error) {
-	data := []byte(f.header)
-	err = datatype.Each(rows, func(batch *datatype.Batch) (err error) {
-		for row := range batch.Len {
-			if data, err = f.appendRow(data, batch.Vectors, row); err != nil {
-				return err
-			}
-			if whole := len(data) / flushBytes * flushBytes; whole > 0 {
-				if _, err := w.Write(data[:whole]); err != nil {
-					return err
-				}
-				data = append(data[:0], data[whole:]...)
-			}
-		}
-		count += int64(batch.Len)
-		return nil
-	})
-	if err == nil {
-		_, err = w.Write(append(data, f.trailer...))
+	send := func(data []byte) error {
+		_, err := w.Write(data)
+		return err
 	}
-	return count, err
+	if err := send([]byte(f.header)); err != nil {
+		return 0, err
+	}
+	if count, err = source.Encode(rows, flushBytes, send, f.appendRow); err != nil {
+		return 0, err
+	}
+	return count, send([]byte(f.trailer))
 }
 
 type binaryRows struct {

@@ -1,0 +1,94 @@
+package mysql
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/source"
+)
+
+func (db *database) Query(ctx context.Context, statement source.Statement) (source.Rows, error) {
+	return source.Stream(ctx, func(ctx context.Context) (source.Cursor, error) {
+		// The whole session is read-only, since DDL would end a mere transaction and then run.
+		// GROUP_CONCAT cuts its result at that length with only a warning.
+		s, err := db.begin(ctx, statement.Timeout, "SET SESSION TRANSACTION READ ONLY", "SET group_concat_max_len = 1073741824")
+		if err != nil {
+			return nil, err
+		}
+		c := &cursor{session: s}
+		if err := c.open(statement); err != nil {
+			defer s.release()
+			return nil, s.failure(fault.QueryFailed, err)
+		}
+		return c, nil
+	})
+}
+
+// cursor reads rows in the binary protocol, the only one in which a FLOAT keeps all of its bits.
+type cursor struct {
+	session  *session
+	columns  []datatype.Column
+	decoders []decoder
+	// rest is what is left of the row. As a local it would be allocated for each one.
+	rest payload
+}
+
+func (c *cursor) open(statement source.Statement) error {
+	prepared, err := c.session.prepare(statement.SQL)
+	if err != nil {
+		return err
+	}
+	// This also keeps out SELECT INTO OUTFILE and SET GLOBAL, which a read-only session allows.
+	if prepared.columns == 0 {
+		return source.ErrNotAQuery
+	}
+	if err := c.session.executeWith(prepared, statement.Args); err != nil {
+		return err
+	}
+	reply, err := c.session.receiveAnswer()
+	if err == nil && reply.fields == nil {
+		return source.ErrNotAQuery
+	}
+	for _, field := range reply.fields {
+		column, decode := reader(field)
+		c.columns, c.decoders = append(c.columns, column), append(c.decoders, decode)
+	}
+	return err
+}
+
+func (c *cursor) Columns() []datatype.Column { return c.columns }
+
+func (c *cursor) Next(vectors []datatype.Vector) (size int, err error) {
+	p, err := c.session.receive()
+	if err != nil {
+		return 0, c.session.failure(fault.QueryFailed, err)
+	}
+	if p.isEOF() {
+		c.session.reusable = true
+		return 0, cmp.Or(c.session.interrupted(), io.EOF)
+	}
+	// After a header byte come the NULL bits, of which the first two are not used.
+	const unused = 2
+	nullsEnd := 1 + (len(vectors)+unused+7)/8
+	if len(p) < nullsEnd {
+		return 0, fault.QueryFailed.Default(errMalformed)
+	}
+	nulls := p[1:nullsEnd]
+	c.rest = p[nullsEnd:]
+	for i := range vectors {
+		if bit := uint(i + unused); nulls[bit/8]&(1<<(bit%8)) != 0 {
+			vectors[i].AppendNull(c.columns[i].Layout)
+		} else if err := c.decoders[i](&vectors[i], &c.rest); err != nil {
+			return 0, datatype.Inexact(c.columns[i].Name, "%v", err)
+		}
+	}
+	if c.rest == nil || len(c.rest) > 0 {
+		return 0, fault.QueryFailed.Default(errMalformed)
+	}
+	return len(p), nil
+}
+
+func (c *cursor) Close() { c.session.release() }

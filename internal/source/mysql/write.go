@@ -1,0 +1,150 @@
+package mysql
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	proto "github.com/go-mysql-org/go-mysql/mysql"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/source"
+)
+
+// writeSettings keep a 0 in an AUTO_INCREMENT column a 0.
+const writeSettings = "SET sql_mode = CONCAT(@@sql_mode, ',NO_AUTO_VALUE_ON_ZERO'), sql_safe_updates = 0, max_error_count = 64"
+
+func (db *database) Write(ctx context.Context, table source.Table, rows datatype.Rows) (int64, error) {
+	s, err := db.begin(ctx, table.Timeout, writeSettings)
+	if err != nil {
+		return 0, err
+	}
+	defer s.release()
+	watched := &watchedRows{Rows: rows}
+	count, err := s.write(table, watched)
+	switch {
+	case watched.failure != nil:
+		return 0, watched.failure
+	case refusedWith(err, valueErrors...):
+		return 0, s.failure(fault.ValueInexact, err)
+	case err != nil:
+		return 0, s.failure(fault.WriteFailed, err)
+	}
+	if err := s.commit(fault.WriteFailed); err != nil {
+		return 0, err
+	}
+	s.reusable = true
+	return count, nil
+}
+
+// valueErrors are the server's ways to say that a value does not fit. Each names the column.
+var valueErrors = []uint16{
+	proto.ER_WARN_DATA_OUT_OF_RANGE, proto.WARN_DATA_TRUNCATED, proto.ER_TRUNCATED_WRONG_VALUE,
+	proto.ER_TRUNCATED_WRONG_VALUE_FOR_FIELD, proto.ER_DATA_TOO_LONG,
+}
+
+// watchedRows remembers a failure of the rows, to tell it from one of the write.
+type watchedRows struct {
+	datatype.Rows
+	failure error
+}
+
+func (w *watchedRows) Read(batch *datatype.Batch) error {
+	err := w.Rows.Read(batch)
+	if !errors.Is(err, io.EOF) {
+		w.failure = err
+	}
+	return err
+}
+
+func (s *session) write(table source.Table, rows datatype.Rows) (int64, error) {
+	t, err := s.describe(table, rows.Columns())
+	if err != nil {
+		return 0, err
+	}
+	if rows, err = datatype.Convert(rows, t.slots); err != nil {
+		return 0, err
+	}
+	if table.Mode == v1alpha1.WriteReplace {
+		if err := s.empty(table, t); err != nil {
+			return 0, err
+		}
+	}
+	bulk, err := s.ask("SELECT 1 FROM DUAL WHERE @@local_infile")
+	switch {
+	case err != nil:
+		return 0, err
+	case len(bulk) > 0:
+		return s.load(t, rows)
+	default:
+		return s.insert(t, rows)
+	}
+}
+
+// empty deletes the table's rows. TRUNCATE would commit.
+func (s *session) empty(table source.Table, t *target) error {
+	// Replaces of one table take turns; their row locks alone would deadlock.
+	if _, err := s.run(fmt.Sprintf("DO GET_LOCK(CONCAT('datapipelines ', LEFT(SHA2(CONCAT(%s, '.', %s), 256), 40)), 86400)", t.schema, t.table)); err != nil {
+		return err
+	}
+	referrers, err := s.ask(fmt.Sprintf(`SELECT TABLE_NAME, DELETE_RULE FROM information_schema.REFERENTIAL_CONSTRAINTS
+		WHERE UNIQUE_CONSTRAINT_SCHEMA = %[1]s AND REFERENCED_TABLE_NAME = %[2]s AND NOT (CONSTRAINT_SCHEMA = %[1]s AND TABLE_NAME = %[2]s)`,
+		t.schema, t.table))
+	if err != nil {
+		return err
+	}
+	for _, referrer := range referrers {
+		if rule := referrer[1]; rule != "RESTRICT" && rule != "NO ACTION" {
+			return table.Cascades(referrer[0])
+		}
+	}
+	// The server hides the foreign keys of tables on which the user has no rights, yet cascades
+	// into them. With checks off it does not.
+	checks := min(len(referrers), 1)
+	for _, sql := range []string{"SET foreign_key_checks = " + strconv.Itoa(checks), "DELETE FROM " + t.name, "SET foreign_key_checks = 1"} {
+		if _, err := s.run(sql); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stored reads the answer to a statement that was sent rows, and fails unless it took each of them
+// as it was. LOAD DATA LOCAL makes warnings of errors, and goes on.
+func (s *session) stored(rows int64) error {
+	done, err := s.receiveAnswer()
+	if err != nil {
+		return err
+	}
+	if done.warnings > 0 {
+		warnings, err := s.ask("SHOW WARNINGS LIMIT 1")
+		if err != nil || len(warnings) == 0 {
+			return cmp.Or(err, errors.New("the server warned of a row, and did not say why"))
+		}
+		code, _ := strconv.ParseUint(warnings[0][1], 10, 16)
+		return &proto.MyError{Code: uint16(code), Message: warnings[0][2]}
+	}
+	if done.affected != rows {
+		return fmt.Errorf("the server stored %d of %d rows", done.affected, rows)
+	}
+	return nil
+}
+
+// appendText appends a value that is neither NULL nor bytes, as the server reads it.
+func appendText(dst []byte, column *datatype.Column, v *datatype.Vector, row int) []byte {
+	switch column.Layout {
+	case datatype.Float32, datatype.Float64:
+		// The server reads a double, and then narrows it.
+		return datatype.AppendFloat(dst, v.Floats[row], 64)
+	case datatype.LocalMicros:
+		days, clock := datatype.SplitTimestamp(v.Ints[row])
+		return datatype.AppendClock(append(datatype.AppendDate(dst, days), ' '), clock)
+	default:
+		return column.AppendText(dst, v, row)
+	}
+}
