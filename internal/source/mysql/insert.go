@@ -67,9 +67,7 @@ func (in *inserter) send(batch *datatype.Batch, start, most int) (rows int, err 
 	}
 	statement, found := in.statements[rows]
 	if !found {
-		row := "(?" + strings.Repeat(",?", len(in.columns)-1) + ")"
-		sql := fmt.Sprintf("INSERT INTO %s (%s) VALUES %s", in.target.name, strings.Join(in.target.columns, ", "), row+strings.Repeat(","+row, rows-1))
-		if statement, err = in.session.prepare(sql); err != nil {
+		if statement, err = in.session.prepare(insertStatement(in.target, rows)); err != nil {
 			return 0, err
 		}
 		in.statements[rows] = statement
@@ -78,6 +76,18 @@ func (in *inserter) send(batch *datatype.Batch, start, most int) (rows int, err 
 		return 0, err
 	}
 	return rows, in.session.stored(int64(rows))
+}
+
+func insertStatement(t *target, rows int) string {
+	places := make([]string, len(t.slots))
+	for i, slot := range t.slots {
+		// Given a bare parameter that the column's character set cannot hold, MySQL names no column.
+		if places[i] = "?"; slot.Layout == datatype.Text {
+			places[i] = "CONVERT(? USING utf8mb4)"
+		}
+	}
+	row := "(" + strings.Join(places, ",") + ")"
+	return fmt.Sprintf("INSERT INTO %s (%s) VALUES %s", t.name, strings.Join(t.columns, ", "), row+strings.Repeat(","+row, rows-1))
 }
 
 // bind makes parameters of rows, and returns the size of their packet.

@@ -17,7 +17,7 @@ import (
 )
 
 // writeSettings keep a 0 in an AUTO_INCREMENT column a 0.
-const writeSettings = "SET sql_mode = CONCAT(@@sql_mode, ',NO_AUTO_VALUE_ON_ZERO'), sql_safe_updates = 0, max_error_count = 64"
+const writeSettings = "SET sql_mode = CONCAT(@@sql_mode, ',NO_AUTO_VALUE_ON_ZERO'), sql_safe_updates = 0"
 
 func (db *database) Write(ctx context.Context, table source.Table, rows datatype.Rows) (int64, error) {
 	s, err := db.begin(ctx, table.Timeout, writeSettings)

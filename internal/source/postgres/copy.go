@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -23,14 +22,13 @@ type copyFormat struct {
 	appendRow       source.RowEncoder
 }
 
-// newCopyFormat picks binary, unless a column has a type that only its own input function can read.
-func newCopyFormat(targets []targetColumn, columns []datatype.Column) copyFormat {
-	if slices.ContainsFunc(targets, func(t targetColumn) bool { return t.encode == nil }) {
+func newCopyFormat(target *target, columns []datatype.Column) copyFormat {
+	if !target.binary {
 		return copyFormat{name: "text", appendRow: textRows(columns).append}
 	}
 	return copyFormat{
 		name: "binary", header: "PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00", trailer: "\xff\xff",
-		appendRow: binaryRows{targets, columns}.append,
+		appendRow: binaryRows{target.columns, columns}.append,
 	}
 }
 

@@ -19,8 +19,10 @@ const (
 // target is a table, with those of its columns that are written, in the order of the rows' own.
 type target struct {
 	// name is quoted by the server.
-	name    string
-	kind    string
+	name string
+	kind string
+	// binary is true when COPY can take the rows in its binary form.
+	binary  bool
 	columns []targetColumn
 }
 
@@ -31,15 +33,22 @@ type targetColumn struct {
 	encode encoder
 }
 
+// tableQuery also asks whether every column's type has a binary form, which COPY wants even of
+// those that it does not fill.
+const tableQuery = `
+SELECT c.oid::regclass, c.relkind, NOT EXISTS (
+	SELECT FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_type t ON t.oid = a.atttypid WHERE a.attrelid = c.oid AND t.typreceive::oid = 0)
+FROM pg_catalog.pg_class c WHERE c.oid = pg_catalog.to_regclass($1)`
+
 // describe has the server read the table's name, as a value, so that it can never be anything else.
 func (tx *transaction) describe(table source.Table, columns []datatype.Column) (*target, error) {
-	found, err := tx.ask(`SELECT oid::regclass, relkind FROM pg_catalog.pg_class WHERE oid = pg_catalog.to_regclass($1)`, table.Name)
+	found, err := tx.ask(tableQuery, table.Name)
 	if refusedWith(err, invalidName) || err == nil && len(found) == 0 {
 		return nil, table.Missing()
 	} else if err != nil {
 		return nil, err
 	}
-	t := &target{name: string(found[0][0]), kind: string(found[0][1])}
+	t := &target{name: string(found[0][0]), kind: string(found[0][1]), binary: string(found[0][2]) == "t"}
 	// This needs no right to read, sees through domains, and keeps the table from being altered.
 	description, err := tx.conn.Prepare(tx.ctx, "", "TABLE "+t.name, nil)
 	if err != nil {
@@ -53,6 +62,7 @@ func (tx *transaction) describe(table source.Table, columns []datatype.Column) (
 	for _, place := range places {
 		slot, encode := writer(description.Fields[place])
 		t.columns = append(t.columns, targetColumn{name: names[place], slot: slot, encode: encode})
+		t.binary = t.binary && encode != nil
 	}
 	return t, err
 }

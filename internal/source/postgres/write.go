@@ -78,7 +78,7 @@ var errAbandoned = errors.New("the rows could not be read to their end")
 
 // load sends rows through COPY. They are read on this goroutine, so none is read after it returns.
 func (tx *transaction) load(target *target, rows datatype.Rows) (int64, error) {
-	format := newCopyFormat(target.columns, rows.Columns())
+	format := newCopyFormat(target, rows.Columns())
 	names := make([]string, len(target.columns))
 	for i, column := range target.columns {
 		names[i] = `"` + strings.ReplaceAll(column.name, `"`, `""`) + `"`
