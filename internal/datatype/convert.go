@@ -1,10 +1,8 @@
 package datatype
 
 import (
-	"bytes"
 	"fmt"
 	"math"
-	"time"
 	"unicode/utf8"
 
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
@@ -119,62 +117,35 @@ func (c *cast) toText(v *Vector, row int) bool {
 }
 
 func (c *cast) toTimestamp(v *Vector, row int) bool {
-	micros, exact := c.micros(v, row)
-	c.out.AppendInt(micros)
-	return exact
+	if c.from.Layout == Text {
+		return c.parsed(parseInstant(string(v.At(row)), Timestamp))
+	}
+	days := v.Ints[row]
+	if days == InfiniteDays || days == -InfiniteDays {
+		c.out.AppendInt(days / InfiniteDays * InfiniteMicros)
+		return true
+	}
+	c.out.AppendInt(days * MicrosPerDay)
+	return max(days, -days) <= math.MaxInt64/MicrosPerDay
 }
 
 func (c *cast) toDate(v *Vector, row int) bool {
-	micros, exact := c.micros(v, row)
+	if c.from.Layout == Text {
+		return c.parsed(parseInstant(string(v.At(row)), Date))
+	}
+	micros := v.Ints[row]
 	if micros == InfiniteMicros || micros == -InfiniteMicros {
 		c.out.AppendInt(micros / InfiniteMicros * InfiniteDays)
 		return true
 	}
 	days, clock := SplitTimestamp(micros)
 	c.out.AppendInt(days)
-	return exact && clock == 0
+	return clock == 0
 }
 
-// micros reads a date, a timestamp or the text of either as a timestamp.
-func (c *cast) micros(v *Vector, row int) (micros int64, exact bool) {
-	if c.from.Layout == Text {
-		return readTimestamp(v.At(row))
-	}
-	switch n := v.Ints[row]; {
-	case c.from.Layout != Days:
-		return n, true
-	case n == InfiniteDays || n == -InfiniteDays:
-		return n / InfiniteDays * InfiniteMicros, true
-	default:
-		return n * MicrosPerDay, max(n, -n) <= math.MaxInt64/MicrosPerDay
-	}
-}
+func (c *cast) toClock(v *Vector, row int) bool { return c.parsed(parseClock(string(v.At(row)))) }
 
-func (c *cast) toClock(v *Vector, row int) bool {
-	c.text = append(append(c.text[:0], "1970-01-01T"...), v.At(row)...)
-	micros, exact := readTimestamp(c.text)
-	c.out.AppendInt(micros)
-	// A zone would be lost.
-	return exact && digitsOr(v.At(row), ":.")
-}
-
-var timestampForms = []string{
-	time.DateOnly, time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05Z07",
-}
-
-// readTimestamp reads an ISO 8601 date or timestamp, as people and databases write them.
-func readTimestamp(text []byte) (micros int64, exact bool) {
-	// Parse passes over the digits after the ninth.
-	if _, fraction, found := bytes.Cut(text, []byte(".")); found {
-		digits := fraction[:len(fraction)-len(bytes.TrimLeft(fraction, "0123456789"))]
-		if len(bytes.TrimRight(digits, "0")) > 6 {
-			return 0, false
-		}
-	}
-	for _, form := range timestampForms {
-		if instant, err := time.Parse(form, string(text)); err == nil {
-			return instant.UnixMicro(), instant.Nanosecond()%1000 == 0
-		}
-	}
-	return 0, false
+func (c *cast) parsed(n int64, err error) bool {
+	c.out.AppendInt(n)
+	return err == nil
 }

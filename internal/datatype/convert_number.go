@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"math"
 	"strconv"
-	"strings"
 )
 
 // decimal reads a number, or the text of one, in the form of the Numeric layout. A float reads as
@@ -109,15 +108,9 @@ func significant(text []byte) (whole, fraction []byte) {
 
 func isPlainDecimal(text []byte) bool {
 	whole, fraction, pointed := bytes.Cut(bytes.TrimPrefix(text, []byte("-")), []byte("."))
-	return digitsOr(whole, "") && (!pointed || digitsOr(fraction, ""))
+	return isDigits(whole) && (!pointed || isDigits(fraction))
 }
 
-// digitsOr reports whether text is not empty, and holds only digits and the given characters.
-func digitsOr(text []byte, others string) bool {
-	for _, c := range text {
-		if (c < '0' || c > '9') && strings.IndexByte(others, c) < 0 {
-			return false
-		}
-	}
-	return len(text) > 0
+func isDigits(text []byte) bool {
+	return len(text) > 0 && !bytes.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
 }

@@ -15,28 +15,44 @@ var (
 )
 
 func respellInstant(text string, t Type) (string, error) {
-	if text = strings.ToLower(text); text == "infinity" || text == "-infinity" {
-		return text, nil
+	n, err := parseInstant(text, t)
+	if t == Date {
+		return string(AppendDate(nil, n)), err
+	}
+	return string(AppendTimestamp(nil, n)), err
+}
+
+// parseInstant reads a Date as days, and a Timestamp as microseconds.
+func parseInstant(text string, t Type) (int64, error) {
+	infinity := int64(InfiniteMicros)
+	if t == Date {
+		infinity = InfiniteDays
+	}
+	switch text = strings.ToLower(text); text {
+	case "infinity":
+		return infinity, nil
+	case "-infinity":
+		return -infinity, nil
 	}
 	parts := instantPattern.FindStringSubmatch(text)
 	if parts == nil {
-		return "", errors.New("write the year first, such as 2026-01-31 or 2026-01-31T08:05:00Z")
+		return 0, errors.New("write the year first, such as 2026-01-31 or 2026-01-31T08:05:00Z")
 	}
 	month, day := time.Month(atoi(parts[2])), atoi(parts[3])
 	midnight := time.Date(atoi(parts[1]), month, day, 0, 0, 0, 0, time.UTC)
 	if midnight.Month() != month || midnight.Day() != day {
-		return "", errors.New("there is no such day")
+		return 0, errors.New("there is no such day")
 	}
 	var clock int64
 	if parts[4] != "" {
 		var err error
 		if clock, err = parseClock(parts[4]); err != nil {
-			return "", err
+			return 0, err
 		}
 	}
 	hours, minutes := atoi(parts[6]), atoi(parts[7])
 	if hours > 23 || minutes > 59 {
-		return "", errors.New("there is no such offset from UTC")
+		return 0, errors.New("there is no such offset from UTC")
 	}
 	offset := int64(hours*60+minutes) * 60e6
 	if parts[5] == "-" {
@@ -45,13 +61,13 @@ func respellInstant(text string, t Type) (string, error) {
 	micros := midnight.UnixMicro() + clock - offset
 	switch year := time.UnixMicro(micros).UTC().Year(); {
 	case year < 1 || year > 9999:
-		return "", errors.New("the year is not from 1 to 9999")
+		return 0, errors.New("the year is not from 1 to 9999")
 	case t == Timestamp:
-		return string(AppendTimestamp(nil, micros)), nil
+		return micros, nil
 	case clock != 0 || offset != 0:
-		return "", errors.New("it has a time of day or an offset, which a DATE would lose")
+		return 0, errors.New("it has a time of day or an offset, which a DATE would lose")
 	default:
-		return string(AppendDate(nil, micros/MicrosPerDay)), nil
+		return micros / MicrosPerDay, nil
 	}
 }
 
