@@ -5,14 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/result"
 )
 
 // The exit statuses.
@@ -55,12 +58,18 @@ func Main() int {
 	if err == nil {
 		return exitDone
 	}
-	fmt.Fprintln(os.Stderr, "error:", describe(err))
+	// A database may quote its data in a message, and the terminal must not obey that.
+	lines := strings.Split(describe(err), "\n")
+	for i := range lines {
+		lines[i] = result.Printable(strings.ReplaceAll(lines[i], "\t", " "))
+	}
+	fmt.Fprintln(os.Stderr, "error:", strings.Join(lines, "\n       "))
 	if !started {
 		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())
 		return exitInvalid
 	}
-	if _, invalid := errors.AsType[invalidInput](err); invalid {
+	_, invalid := errors.AsType[invalidInput](err)
+	if status := fault.CodeOf(err).Entry().Status; invalid || status == http.StatusBadRequest || status == http.StatusNotFound {
 		return exitInvalid
 	}
 	return exitFailed
@@ -70,7 +79,8 @@ func Main() int {
 func describe(err error) string {
 	_, listed := errors.AsType[fault.Problems](err)
 	if code := fault.CodeOf(err); code != fault.Internal && !listed {
-		return fmt.Sprintf("%v (%s)", err, code)
+		first, rest, _ := strings.Cut(err.Error(), "\n")
+		return strings.TrimSpace(fmt.Sprintf("%s (%s)\n%s", first, code, rest))
 	}
 	return err.Error()
 }

@@ -33,3 +33,24 @@ type Event struct {
 	// Outcome is set on the last event.
 	Outcome *v1alpha1.Outcome `json:"outcome,omitempty"`
 }
+
+// reporter numbers a run's events. Only the goroutine of Run uses it.
+type reporter struct {
+	observe func(Event)
+	seq     int64
+}
+
+func (r *reporter) emit(event Event) {
+	r.seq++
+	event.Seq, event.Time = r.seq, time.Now()
+	if r.observe != nil {
+		r.observe(event)
+	}
+}
+
+func (r *reporter) finish(outcome v1alpha1.Outcome) {
+	last := map[v1alpha1.Phase]EventType{
+		v1alpha1.PhaseSucceeded: PipelineCompleted, v1alpha1.PhaseFailed: PipelineFailed, v1alpha1.PhaseAborted: ExecutionAborted,
+	}
+	r.emit(Event{Type: last[outcome.Phase], Outcome: &outcome})
+}

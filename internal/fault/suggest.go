@@ -8,6 +8,14 @@ import (
 
 // Suggest returns `; did you mean "x"?` for the known name that given is a likely slip for, or "".
 func Suggest(given string, known iter.Seq[string]) string {
+	if meant := Closest(given, known); meant != "" {
+		return fmt.Sprintf("; did you mean %q?", meant)
+	}
+	return ""
+}
+
+// Closest returns the known name that given is a likely slip for, or "".
+func Closest(given string, known iter.Seq[string]) string {
 	const longest = 253
 	if len(given) > longest {
 		return ""
@@ -19,10 +27,7 @@ func Suggest(given string, known iter.Seq[string]) string {
 			best, fewest = name, edits
 		}
 	}
-	if best == "" {
-		return ""
-	}
-	return fmt.Sprintf("; did you mean %q?", best)
+	return best
 }
 
 var separators = strings.NewReplacer("_", "", "-", "")

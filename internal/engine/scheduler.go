@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
+	"github.com/datapipelines-dev/datapipelines/internal/source"
+)
+
+const progressInterval = time.Second
+
+// task is a step, and what has become of it.
+type task struct {
+	*plan.Step
+	// waiting counts the tasks that must still succeed before this one is ready.
+	waiting    int
+	dependents []*task
+
+	started time.Time
+	// rows is counted while the task runs; reported is what the last event said of it.
+	rows     atomic.Int64
+	reported int64
+
+	// The rest belongs to the task's goroutine until it has been received from finished.
+	took     time.Duration
+	columns  int
+	observed string
+	err      error
+	// stopped is true when err is only the echo of the run's being stopped.
+	stopped bool
+}
+
+// scheduler runs tasks in order. A task takes one of the slots only once it is ready, so those
+// that wait can never keep out those that they wait for.
+type scheduler struct {
+	tasks    []*task
+	slots    int
+	report   *reporter
+	work     func(context.Context, *task) error
+	ready    []*task
+	running  map[*task]bool
+	finished chan *task
+	// failed is the task whose failure ended the run. cause is why the run ended early, if it did.
+	failed *task
+	cause  error
+}
+
+func newScheduler(p *plan.Plan, report *reporter, work func(context.Context, *task) error) *scheduler {
+	s := &scheduler{slots: p.Parallel, report: report, work: work, running: map[*task]bool{}, finished: make(chan *task)}
+	for i := range p.Steps {
+		s.tasks = append(s.tasks, &task{Step: &p.Steps[i], waiting: len(p.Steps[i].After)})
+	}
+	for _, t := range s.tasks {
+		for _, earlier := range t.After {
+			s.tasks[earlier].dependents = append(s.tasks[earlier].dependents, t)
+		}
+		if t.waiting == 0 {
+			s.ready = append(s.ready, t)
+		}
+	}
+	return s
+}
+
+// run returns when no task is running and none may start.
+func (s *scheduler) run(ctx context.Context) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	progress := time.NewTicker(progressInterval)
+	defer progress.Stop()
+	for {
+		for ; len(s.ready) > 0 && len(s.running) < s.slots && ctx.Err() == nil; s.ready = s.ready[1:] {
+			s.start(ctx, s.ready[0])
+		}
+		if len(s.running) == 0 {
+			break
+		}
+		select {
+		case t := <-s.finished:
+			s.finish(t, stop)
+		case <-progress.C:
+			s.sample()
+		}
+	}
+	if ctx.Err() != nil {
+		s.cause = source.Cause(ctx)
+	}
+}
+
+func (s *scheduler) start(ctx context.Context, t *task) {
+	t.started, s.running[t] = time.Now(), true
+	s.announce(NodeStarted, t)
+	go func() {
+		defer func() {
+			// One run's bug must not end the others that share its process.
+			if broken := recover(); broken != nil {
+				t.err = fmt.Errorf("panic: %v\n%s", broken, debug.Stack())
+			}
+			t.took = time.Since(t.started)
+			t.stopped = t.err != nil && ctx.Err() != nil && fault.CodeOf(t.err) == fault.CodeOf(source.Cause(ctx))
+			s.finished <- t
+		}()
+		t.err = s.work(ctx, t)
+	}()
+}
+
+func (s *scheduler) finish(t *task, stop context.CancelCauseFunc) {
+	delete(s.running, t)
+	if t.err == nil {
+		s.announce(NodeCompleted, t)
+		for _, dependent := range t.dependents {
+			if dependent.waiting--; dependent.waiting == 0 {
+				s.ready = append(s.ready, dependent)
+			}
+		}
+		return
+	}
+	s.announce(NodeFailed, t)
+	// A check that only records its verdict leaves the others to give theirs.
+	if s.failed == nil && !t.stopped && t.Action != plan.Check {
+		s.failed = t
+		stop(fault.RunAborted.Errorf("stopped because %s failed", t.ID))
+	}
+}
+
+func (s *scheduler) sample() {
+	for _, t := range s.tasks {
+		if rows := t.rows.Load(); s.running[t] && rows != t.reported {
+			t.reported = rows
+			s.announce(NodeProgress, t)
+		}
+	}
+}
+
+func (s *scheduler) announce(event EventType, t *task) {
+	if !t.IsCheck() {
+		s.report.emit(Event{Type: event, Node: new(s.status(t))})
+	}
+}

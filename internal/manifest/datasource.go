@@ -1,0 +1,67 @@
+package manifest
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/source"
+)
+
+var dialects = map[string]v1alpha1.Dialect{
+	"postgres": v1alpha1.Postgres, "postgresql": v1alpha1.Postgres, "mysql": v1alpha1.MySQL, "mariadb": v1alpha1.MySQL,
+}
+
+// DialectOf reads a dialect from a URL's scheme.
+func DialectOf(url string) (v1alpha1.Dialect, bool) {
+	scheme, _, _ := strings.Cut(url, ":")
+	dialect, known := dialects[strings.ToLower(scheme)]
+	return dialect, known
+}
+
+func (w *Workspace) datasourceDocument(name string) *Document {
+	return w.named[[2]string{"Datasource", name}]
+}
+
+// Datasource implements plan.Catalog. A URL from the caller replaces a document's dialect and
+// nothing else, so writes: never still holds.
+func (w *Workspace) Datasource(name string) (*v1alpha1.DatasourceSpec, bool) {
+	var spec v1alpha1.DatasourceSpec
+	document := w.datasourceDocument(name)
+	if document != nil {
+		spec = document.Object.(*v1alpha1.Datasource).Spec
+	}
+	dialect, given := DialectOf(w.urls[name])
+	spec.Dialect = cmp.Or(dialect, spec.Dialect)
+	return &spec, document != nil || given
+}
+
+// Connect says how to reach datasources: by the caller's URL, or else by Secrets among the files.
+func (w *Workspace) Connect(names []string) (map[string]source.Config, error) {
+	configs := make(map[string]source.Config, len(names))
+	var problems fault.Problems
+	for _, name := range names {
+		spec, _ := w.Datasource(name)
+		if url, given := w.urls[name]; given {
+			configs[name] = source.Config{Dialect: spec.Dialect, URL: url, Local: true}
+			continue
+		}
+		secret := func(ref *v1alpha1.SecretKeyRef) string {
+			if ref == nil {
+				return ""
+			}
+			value := cmp.Or(w.set.secrets[secretKey{w.namespace, ref.Name, ref.Key}], w.set.secrets[secretKey{"", ref.Name, ref.Key}])
+			if value == "" {
+				problems.Add(fault.URLInvalid, "", "datasource %s needs the key %s of the Secret %s, which the files do not have; give --datasource %s=URL",
+					name, ref.Key, ref.Name, name)
+			}
+			return value
+		}
+		configs[name] = source.Config{
+			Dialect: spec.Dialect, URL: secret(&spec.URLSecretRef), Local: true,
+			CA: secret(spec.TLS.CASecretRef), Cert: secret(spec.TLS.CertSecretRef), Key: secret(spec.TLS.KeySecretRef),
+		}
+	}
+	return configs, problems.Err()
+}

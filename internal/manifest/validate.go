@@ -1,0 +1,100 @@
+package manifest
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
+	"github.com/datapipelines-dev/datapipelines/internal/validate"
+)
+
+// Validate finds every problem in the set, in the order of files and lines. urls is as for Workspace.
+func (s *Set) Validate(urls map[string]string) []Problem {
+	problems := slices.Clone(s.unreadable)
+	for _, namespace := range s.Namespaces() {
+		w := s.Workspace(namespace, urls)
+		for _, document := range w.Documents() {
+			problems = append(problems, w.problemsOf(document)...)
+		}
+	}
+	return inOrder(problems)
+}
+
+// ValidateFor finds the problems of one document and of all that it uses, and of the files that
+// could not be read, which may have held more of that. A nil document gets only the latter.
+func (w *Workspace) ValidateFor(document *Document) []Problem {
+	problems := slices.Clone(w.set.unreadable)
+	needed := map[*Document]bool{nil: true}
+	for queue := []*Document{document}; len(queue) > 0; queue = queue[1:] {
+		if !needed[queue[0]] {
+			needed[queue[0]] = true
+			problems = append(problems, w.problemsOf(queue[0])...)
+			queue = append(queue, w.usedBy(queue[0])...)
+		}
+	}
+	// A second document of the same name leaves it unclear which was meant.
+	for twin, problem := range w.clashes {
+		if needed[w.named[[2]string{twin.Object.GetObjectKind().GroupVersionKind().Kind, twin.Object.GetName()}]] {
+			problems = append(problems, twin.locate(problem))
+		}
+	}
+	return inOrder(problems)
+}
+
+func (w *Workspace) usedBy(document *Document) []*Document {
+	member, isMember := document.Object.(v1alpha1.Member)
+	if !isMember {
+		return nil
+	}
+	var used []*Document
+	for _, ref := range member.Definition().Pins() {
+		pinned, _ := w.Find(ref)
+		used = append(used, pinned)
+	}
+	if pipeline, isPipeline := member.Definition().(*v1alpha1.PipelineDefinition); isPipeline {
+		for _, name := range pipeline.Datasources() {
+			used = append(used, w.datasourceDocument(name))
+		}
+	}
+	return used
+}
+
+func (w *Workspace) problemsOf(document *Document) []Problem {
+	found := validate.Object(document.Object, w, w.Limits())
+	if execution, isExecution := document.Object.(*v1alpha1.Execution); isExecution {
+		found = append(found, w.parameterProblems(&execution.Spec)...)
+	}
+	if clash, clashes := w.clashes[document]; clashes {
+		found = append(found, clash)
+	}
+	found = slices.DeleteFunc(found, func(problem fault.Problem) bool { return document.isMuted(problem.Path) })
+	var problems []Problem
+	for _, problem := range slices.Concat(document.misread, found) {
+		problems = append(problems, document.locate(problem))
+	}
+	return problems
+}
+
+// parameterProblems checks an Execution's values, when the files have its pipeline.
+func (w *Workspace) parameterProblems(spec *v1alpha1.ExecutionSpec) fault.Problems {
+	document, found := w.Find(spec.Pipeline.Ref(v1alpha1.KindPipeline))
+	if !found {
+		return nil
+	}
+	definition := document.Object.(v1alpha1.Member).Definition().(*v1alpha1.PipelineDefinition)
+	_, problems := plan.Values(definition.Parameters, spec.Parameters, "spec.parameters")
+	return problems
+}
+
+// inOrder also drops the repeats that come of checking a document in each namespace.
+func inOrder(problems []Problem) []Problem {
+	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
+	seen := map[Problem]bool{}
+	return slices.DeleteFunc(problems, func(problem Problem) bool {
+		repeated := seen[problem]
+		seen[problem] = true
+		return repeated
+	})
+}

@@ -1,0 +1,132 @@
+// Package scratch is a run's private DuckDB database. It reaches no file, network or extension,
+// is in UTC, keeps within a memory limit, and spills to a folder that goes with it.
+package scratch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/duckdb/duckdb-go/v2/mapping"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/source"
+	"github.com/datapipelines-dev/datapipelines/internal/sqltext"
+)
+
+const defaultMaxThreads = 4
+
+// Limits bound one database.
+type Limits struct {
+	MemoryMb int
+	SpillMb  int
+	// Threads is 0 for as many as there are cores, 4 at most.
+	Threads int
+}
+
+// DB is one scratch database. It is a source.Database, whose Write makes the table that it fills.
+type DB struct {
+	handle mapping.Database
+	spill  string
+	limits Limits
+}
+
+// Open makes an empty database that spills into a new folder below spillDir.
+func Open(spillDir string, limits Limits) (*DB, error) {
+	spill, err := os.MkdirTemp(spillDir, "dp-scratch-")
+	if err != nil {
+		return nil, fault.ScratchFailed.Errorf("making a folder to spill into: %w", err)
+	}
+	db := &DB{spill: spill, limits: limits}
+	if err := db.open(); err != nil {
+		db.Close()
+		return nil, fault.ScratchFailed.Errorf("opening the scratch database: %w", err)
+	}
+	return db, nil
+}
+
+func (db *DB) open() error {
+	var config mapping.Config
+	mapping.CreateConfig(&config)
+	defer mapping.DestroyConfig(&config)
+	// The spill folder is set first: once external access is off, it cannot be.
+	for _, setting := range [][2]string{
+		{"temp_directory", db.spill},
+		{"max_temp_directory_size", strconv.Itoa(db.limits.SpillMb) + "MiB"},
+		{"memory_limit", strconv.Itoa(db.limits.MemoryMb) + "MiB"},
+		{"threads", strconv.Itoa(cmp.Or(db.limits.Threads, min(runtime.GOMAXPROCS(0), defaultMaxThreads)))},
+		{"autoinstall_known_extensions", "false"},
+		{"autoload_known_extensions", "false"},
+		{"allow_persistent_secrets", "false"},
+		{"enable_external_access", "false"},
+	} {
+		if mapping.SetConfig(config, setting[0], setting[1]) == mapping.StateError {
+			return fmt.Errorf("DuckDB refuses %s = %s", setting[0], setting[1])
+		}
+	}
+	var message string
+	if mapping.OpenExt("", &db.handle, config, &message) == mapping.StateError {
+		return errors.New(message)
+	}
+	// The zone and the calendar would otherwise come from the process's environment.
+	_, err := db.Exec(context.Background(), source.Statement{
+		SQL: "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; SET lock_configuration = true",
+	})
+	return err
+}
+
+// Close frees the database's memory and deletes what it spilled. No call may be under way.
+func (db *DB) Close() {
+	mapping.Close(&db.handle)
+	_ = os.RemoveAll(db.spill)
+}
+
+// Exec implements source.Database.
+func (db *DB) Exec(ctx context.Context, statement source.Statement) (int64, error) {
+	s, err := db.connect(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer s.close()
+	return s.exec(statement)
+}
+
+// Materialize makes a table of a query's rows, which never leave DuckDB and keep its own types.
+func (db *DB) Materialize(ctx context.Context, table string, query source.Statement) (int64, error) {
+	s, err := db.connect(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer s.close()
+	count, err := s.exec(source.Statement{SQL: "CREATE TABLE " + quoteTable(table) + " AS FROM (" + query.SQL + "\n)", Args: query.Args})
+	if err == nil && !s.mayHaveRenamed(table) {
+		return count, nil
+	}
+	// The query alone tells whether two of its columns had one name, and has errors that quote only
+	// what the author wrote.
+	if described := s.checkNames(query); described != nil && ctx.Err() == nil {
+		return 0, described
+	}
+	return count, err
+}
+
+// splitTable reads the name of a scratch table, which has no quotes and may have a schema.
+func splitTable(table string) (schema, name string) {
+	if schema, name, qualified := strings.Cut(table, "."); qualified {
+		return schema, name
+	}
+	return "main", table
+}
+
+func quoteTable(table string) string {
+	schema, name := splitTable(table)
+	return quote(schema) + "." + quote(name)
+}
+
+func quote(name string) string { return sqltext.Quote(v1alpha1.DuckDB, name) }
