@@ -3,7 +3,7 @@ package config
 
 import "embed"
 
-//go:generate go tool controller-gen rbac:roleName=datapipelines-manager paths=../internal/... output:rbac:artifacts:config=rbac
+//go:generate go tool controller-gen rbac:roleName=datapipelines-manager webhook paths=../internal/... output:rbac:artifacts:config=rbac output:webhook:artifacts:config=webhook
 
 // Manifests are the CRDs, the roles and the webhook configurations.
 //

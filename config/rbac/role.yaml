@@ -41,6 +41,18 @@ rules:
 - apiGroups:
   - datapipelines.dev
   resources:
+  - '*'
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - datapipelines.dev
+  resources:
   - workspaces
   verbs:
   - get
@@ -60,6 +72,7 @@ rules:
   verbs:
   - create
   - get
+  - list
 - apiGroups:
   - coordination.k8s.io
   resources:

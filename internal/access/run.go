@@ -5,9 +5,8 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
 )
 
-// ToRun lists the permissions that a planned run takes. Released says whether its pipeline, and all
-// that it pins, are released.
-func ToRun(run *plan.Plan, released bool, catalog plan.Catalog) []Permission {
+// ToRun lists the permissions that a run takes, once its request is planned.
+func ToRun(request plan.Request, run *plan.Plan, catalog plan.Catalog) []Permission {
 	needs := []Permission{Run}
 	for _, name := range run.Writes {
 		if datasource, found := catalog.Datasource(name); !found || datasource.Writes != v1alpha1.WritesAlways {
@@ -16,7 +15,7 @@ func ToRun(run *plan.Plan, released bool, catalog plan.Catalog) []Permission {
 		}
 	}
 	// An author could write where drafts may with a draft anyway, so a release that does takes no more.
-	if !released || run.Rehearsal || len(run.Writes) > 0 {
+	if !request.Released || request.Rehearse || len(run.Writes) > 0 {
 		needs = append(needs, RunDrafts)
 	}
 	return needs

@@ -43,6 +43,8 @@ type services struct {
 // parts add themselves to a manager. Controllers run on the leader, and webhooks on every replica.
 var parts = []func(context.Context, ctrl.Manager, *services) error{
 	setUpAdmissionTrust,
+	setUpAdmission,
+	setUpReleases,
 }
 
 // +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update,namespace=datapipelines-system

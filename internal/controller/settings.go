@@ -3,6 +3,7 @@ package controller
 import (
 	"time"
 
+	"github.com/datapipelines-dev/datapipelines/internal/record"
 	"github.com/datapipelines-dev/datapipelines/internal/workspace"
 )
 
@@ -19,6 +20,8 @@ type Settings struct {
 	RecordURL string
 	// HistoryRetention and EventRetention are how long the record keeps finished runs and their events.
 	HistoryRetention, EventRetention time.Duration
+	// AuditRetention is how long it keeps audit events and draft history, 30 days at least.
+	AuditRetention time.Duration
 
 	// WebhookAddress is where admission listens, and WebhookHost the name by which it is reached.
 	WebhookAddress, WebhookHost string
@@ -42,6 +45,7 @@ func DefaultSettings() Settings {
 		Namespace:            "datapipelines-system",
 		HistoryRetention:     90 * 24 * time.Hour,
 		EventRetention:       7 * 24 * time.Hour,
+		AuditRetention:       record.DefaultAuditRetention,
 		WebhookAddress:       ":9443",
 		WebhookConfiguration: "datapipelines",
 		MetricsAddress:       ":8080",

@@ -59,6 +59,8 @@ var (
 var (
 	ReleaseRequestInvalid = define("release_request.validation.invalid", 400,
 		"A ReleaseRequest lacks its note or its hashes, or its decision is not well formed.", "The request is not complete.")
+	ReleaseRequestNotFound = define("release_request.lookup.not_found", 404,
+		"There is no ReleaseRequest of that name in this workspace.", "There is no such request.")
 	ReleaseRequestClosed = define("release_request.decision.closed", 409,
 		"The request was already decided, or no longer describes the drafts.", "This request is no longer open.")
 )

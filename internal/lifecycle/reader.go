@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -11,30 +12,44 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/workspace"
 )
 
 // Past this many pins that the cache cannot settle, listing their families is quicker than asking for each.
 const maxSingleReads = 16
 
-// Reader gathers Workspaces. It takes releases from the cache, since their bodies never change, and
+// Reader gathers Snapshots. It takes releases from the cache, since their bodies never change, and
 // all else from the API server, so that what was applied a moment ago is what it sees.
-type Reader struct {
-	Cache client.Reader
-	Live  client.Reader
+type Reader struct{ *workspace.Directory }
+
+// open starts a snapshot with the workspace's settings.
+func (r Reader) open(ctx context.Context, namespace string) (*Snapshot, error) {
+	settings, err := r.Get(ctx, namespace)
+	return newSnapshot(settings), err
 }
 
 // For reads a workspace as far as the object refers to it.
-func (r Reader) For(ctx context.Context, object v1alpha1.Object) (*Workspace, error) {
-	w := newWorkspace(object.GetNamespace())
+func (r Reader) For(ctx context.Context, object v1alpha1.Object) (*Snapshot, error) {
+	s, err := r.open(ctx, object.GetNamespace())
 	member, versioned := object.(v1alpha1.Member)
-	if !versioned {
-		return w, nil
+	if err != nil || !versioned {
+		return s, err
 	}
-	return w, r.gather(ctx, w, member.Definition())
+	return s, r.gather(ctx, s, member.Definition())
+}
+
+// all reads a whole workspace from the cache.
+func (r Reader) all(ctx context.Context, of *workspace.Workspace) (*Snapshot, error) {
+	s, namespace := newSnapshot(of), of.Name
+	return s, errors.Join(
+		readFamilies(ctx, r.Cache, s, func(string) bool { return true }),
+		list(ctx, r.Cache, namespace, &v1alpha1.DatasourceList{}, s.put),
+		list(ctx, r.Cache, namespace, &v1alpha1.ReleaseRequestList{}, s.put),
+	)
 }
 
 // gather adds all that a body pins, directly or not, and the datasources.
-func (r Reader) gather(ctx context.Context, w *Workspace, root v1alpha1.Definition) error {
+func (r Reader) gather(ctx context.Context, s *Snapshot, root v1alpha1.Definition) error {
 	seen, usesDatasources := map[v1alpha1.Ref]bool{}, false
 	for bodies := []v1alpha1.Definition{root}; len(bodies) > 0; {
 		var pins []v1alpha1.Ref
@@ -46,12 +61,12 @@ func (r Reader) gather(ctx context.Context, w *Workspace, root v1alpha1.Definiti
 				}
 			}
 		}
-		if err := r.readPins(ctx, w, pins); err != nil {
+		if err := r.readPins(ctx, s, pins); err != nil {
 			return err
 		}
 		bodies = nil
 		for _, pin := range pins {
-			if body, found := w.Definition(pin); found {
+			if body, found := s.Definition(pin); found {
 				bodies = append(bodies, body)
 			}
 		}
@@ -59,29 +74,29 @@ func (r Reader) gather(ctx context.Context, w *Workspace, root v1alpha1.Definiti
 	if !usesDatasources {
 		return nil
 	}
-	return list(ctx, r.Live, w.Namespace, &v1alpha1.DatasourceList{}, w.put)
+	return list(ctx, r.Live, s.Workspace.Name, &v1alpha1.DatasourceList{}, s.put)
 }
 
-func (r Reader) readPins(ctx context.Context, w *Workspace, pins []v1alpha1.Ref) error {
+func (r Reader) readPins(ctx context.Context, s *Snapshot, pins []v1alpha1.Ref) error {
 	var unsettled []v1alpha1.Ref
 	for _, pin := range pins {
-		version, err := getVersion(ctx, r.Cache, w.Namespace, pin)
+		version, err := getVersion(ctx, r.Cache, s.Workspace.Name, pin)
 		if err != nil {
 			return err
 		}
 		if version != nil && version.Observed().State == v1alpha1.StateReleased {
-			w.put(version)
+			s.put(version)
 		} else {
 			unsettled = append(unsettled, pin)
 		}
 	}
 	if len(unsettled) > maxSingleReads {
-		return readFamilies(ctx, r.Live, w, func(kind string) bool {
+		return readFamilies(ctx, r.Live, s, func(kind string) bool {
 			return slices.ContainsFunc(unsettled, func(pin v1alpha1.Ref) bool { return pin.Kind == kind })
 		})
 	}
 	for _, pin := range unsettled {
-		if err := r.readPin(ctx, w, pin); err != nil {
+		if err := r.readPin(ctx, s, pin); err != nil {
 			return err
 		}
 	}
@@ -89,38 +104,38 @@ func (r Reader) readPins(ctx context.Context, w *Workspace, pins []v1alpha1.Ref)
 }
 
 // readPin asks the API server for both objects that may hold a pin's body.
-func (r Reader) readPin(ctx context.Context, w *Workspace, pin v1alpha1.Ref) error {
-	if err := r.readVersion(ctx, w, pin); err != nil {
+func (r Reader) readPin(ctx context.Context, s *Snapshot, pin v1alpha1.Ref) error {
+	if err := r.readVersion(ctx, s, pin); err != nil {
 		return err
 	}
-	if version, found := w.versions[pin]; found && version.Observed().State.Committed() {
+	if version, found := s.versions[pin]; found && version.Observed().State.Committed() {
 		return nil
 	}
-	if err := r.readCopy(ctx, w, nameIn(pin)); err != nil {
+	if err := r.readCopy(ctx, s, nameIn(pin)); err != nil {
 		return err
 	}
-	if _, found := w.member(pin); found {
+	if _, found := s.member(pin); found {
 		return nil
 	}
-	others, err := r.VersionsOf(ctx, w.Namespace, nameIn(pin))
+	others, err := r.VersionsOf(ctx, s.Workspace.Name, nameIn(pin))
 	for _, other := range others {
-		w.note(v1alpha1.RefOf(other))
+		s.note(v1alpha1.RefOf(other))
 	}
 	return err
 }
 
-func (r Reader) readVersion(ctx context.Context, w *Workspace, ref v1alpha1.Ref) error {
-	version, err := getVersion(ctx, r.Live, w.Namespace, ref)
+func (r Reader) readVersion(ctx context.Context, s *Snapshot, ref v1alpha1.Ref) error {
+	version, err := getVersion(ctx, r.Live, s.Workspace.Name, ref)
 	if version != nil {
-		w.put(version)
+		s.put(version)
 	}
 	return err
 }
 
-func (r Reader) readCopy(ctx context.Context, w *Workspace, name Name) error {
-	workingCopy, err := r.WorkingCopy(ctx, w.Namespace, name)
+func (r Reader) readCopy(ctx context.Context, s *Snapshot, name Name) error {
+	workingCopy, err := r.WorkingCopy(ctx, s.Workspace.Name, name)
 	if workingCopy != nil {
-		w.put(workingCopy)
+		s.put(workingCopy)
 	}
 	return err
 }
@@ -147,13 +162,13 @@ func (r Reader) VersionsOf(ctx context.Context, namespace string, name Name) ([]
 	return versions, err
 }
 
-func readFamilies(ctx context.Context, from client.Reader, w *Workspace, wanted func(kind string) bool) error {
+func readFamilies(ctx context.Context, from client.Reader, s *Snapshot, wanted func(kind string) bool) error {
 	for _, family := range v1alpha1.Families {
 		if !wanted(family.Kind) {
 			continue
 		}
 		for _, objects := range []v1alpha1.List{family.NewVersionList(), family.NewWorkingCopyList()} {
-			if err := list(ctx, from, w.Namespace, objects, w.put); err != nil {
+			if err := list(ctx, from, s.Workspace.Name, objects, s.put); err != nil {
 				return err
 			}
 		}

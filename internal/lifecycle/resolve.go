@@ -19,7 +19,7 @@ const ApplyGrace = 30 * time.Second
 // released. Ask again when a Pipeline or a PipelineVersion changes, and every second or so.
 type Wait struct{ Why string }
 
-func (w *Wait) Error() string { return w.Why }
+func (s *Wait) Error() string { return s.Why }
 
 // Resolved is the pipeline that a run means, valid and with all that it refers to.
 type Resolved struct {
@@ -27,7 +27,7 @@ type Resolved struct {
 	Definition *v1alpha1.PipelineDefinition
 	// Released is true when the pipeline and all that it pins are releases.
 	Released bool
-	Catalog  *Workspace
+	Catalog  *Snapshot
 }
 
 // Resolve finds the pipeline that a run means: the version that it names, or else the working copy,
@@ -35,23 +35,26 @@ type Resolved struct {
 // was asked for. It fails with *Wait, with a fault code when the run cannot take place, or with the
 // API server's own error, which has no code.
 func (r Reader) Resolve(ctx context.Context, namespace string, pin v1alpha1.Pin, age time.Duration) (*Resolved, error) {
-	w := newWorkspace(namespace)
-	ref, err := r.readTarget(ctx, w, pin.Ref(v1alpha1.KindPipeline))
+	s, err := r.open(ctx, namespace)
 	if err != nil {
 		return nil, err
 	}
-	member, err := w.target(ref, pin.Version == 0)
+	ref, err := r.readTarget(ctx, s, pin.Ref(v1alpha1.KindPipeline))
+	if err != nil {
+		return nil, err
+	}
+	member, err := s.target(ref, pin.Version == 0)
 	if err != nil {
 		return nil, err
 	}
 	if member == nil {
-		return nil, patiently(notFound(w, pin.Ref(v1alpha1.KindPipeline)), age)
+		return nil, patiently(notFound(s, pin.Ref(v1alpha1.KindPipeline)), age)
 	}
-	if err := r.gather(ctx, w, member.Definition()); err != nil {
+	if err := r.gather(ctx, s, member.Definition()); err != nil {
 		return nil, err
 	}
-	if problems := validate.Object(member, w, w.Policy.Limits); len(problems) > 0 {
-		if own, _ := problems.Split(); len(own) > 0 || complete(member.Definition(), w) {
+	if problems := validate.Object(member, s, s.Workspace.Limits()); len(problems) > 0 {
+		if own, _ := problems.Split(); len(own) > 0 || complete(member.Definition(), s) {
 			return nil, problems
 		}
 		return nil, patiently(problems, age)
@@ -59,29 +62,34 @@ func (r Reader) Resolve(ctx context.Context, namespace string, pin v1alpha1.Pin,
 	return &Resolved{
 		Digest:     v1alpha1.Digest{Ref: ref, Hash: hashOf(member)},
 		Definition: member.Definition().(*v1alpha1.PipelineDefinition),
-		Released:   isReleased(member) && !slices.ContainsFunc(Closure(member.Definition(), w), w.unreleased),
-		Catalog:    w,
+		Released:   isReleased(member) && !slices.ContainsFunc(Closure(member.Definition(), s), s.unreleased),
+		Catalog:    s,
 	}, nil
 }
 
 // readTarget reads the objects that may hold a run's body, and fills the number in if it has none.
-func (r Reader) readTarget(ctx context.Context, w *Workspace, ref v1alpha1.Ref) (v1alpha1.Ref, error) {
+func (r Reader) readTarget(ctx context.Context, s *Snapshot, ref v1alpha1.Ref) (v1alpha1.Ref, error) {
 	if ref.Version != 0 {
-		return ref, r.readPin(ctx, w, ref)
+		return ref, r.readPin(ctx, s, ref)
 	}
-	err := r.readCopy(ctx, w, nameIn(ref))
-	workingCopy, found := w.copies[nameIn(ref)]
+	err := r.readCopy(ctx, s, nameIn(ref))
+	workingCopy, found := s.copies[nameIn(ref)]
 	if err != nil || !found {
 		return ref, err
 	}
 	ref = StandingOf(workingCopy).Ref
-	return ref, r.readVersion(ctx, w, ref)
+	// A draft that is left from before authoring was turned off does not take its release's place.
+	if current := workingCopy.Observed().Current; !s.Workspace.Authoring() && workingCopy.Release() == nil && current != 0 {
+		delete(s.copies, nameIn(ref))
+		ref.Version = current
+	}
+	return ref, r.readVersion(ctx, s, ref)
 }
 
 // target chooses the object whose body runs, or nil. Working means that the run named no version.
-func (w *Workspace) target(ref v1alpha1.Ref, working bool) (v1alpha1.Member, error) {
-	member, found := w.member(ref)
-	if workingCopy, exists := w.copies[nameIn(ref)]; working && exists {
+func (s *Snapshot) target(ref v1alpha1.Ref, working bool) (v1alpha1.Member, error) {
+	member, found := s.member(ref)
+	if workingCopy, exists := s.copies[nameIn(ref)]; working && exists {
 		if !found || !isReleased(member) || hashOf(member) != hashOf(workingCopy) {
 			member, found = workingCopy, true
 		}
@@ -93,7 +101,7 @@ func (w *Workspace) target(ref v1alpha1.Ref, working bool) (v1alpha1.Member, err
 		return member, nil
 	case isDiscarded(member):
 		return nil, fault.VersionNotReleased.In(ref.Kind).Errorf("%s was discarded: restore it, or run another version", ref)
-	case w.releasing(ref, member):
+	case s.releasing(ref, member):
 		return nil, &Wait{fmt.Sprintf("%s is being released", ref)}
 	default:
 		return member, nil
@@ -101,17 +109,17 @@ func (w *Workspace) target(ref v1alpha1.Ref, working bool) (v1alpha1.Member, err
 }
 
 // releasing reports whether a request to release this body is under way, and needs no person.
-func (w *Workspace) releasing(ref v1alpha1.Ref, member v1alpha1.Member) bool {
+func (s *Snapshot) releasing(ref v1alpha1.Ref, member v1alpha1.Member) bool {
 	if workingCopy, ok := member.(v1alpha1.WorkingCopy); ok && workingCopy.Release() != nil {
 		return !workingCopy.Observed().Holds(workingCopy.GetGeneration(), v1alpha1.ConditionStalled)
 	}
-	version, requested := w.versions[ref]
+	version, requested := s.versions[ref]
 	return requested && !version.Observed().State.Committed() && !version.Request().Member &&
 		hashOf(version) == hashOf(member) && !version.Observed().Holds(version.GetGeneration(), v1alpha1.ConditionStalled)
 }
 
-func (w *Workspace) unreleased(ref v1alpha1.Ref) bool {
-	member, found := w.member(ref)
+func (s *Snapshot) unreleased(ref v1alpha1.Ref) bool {
+	member, found := s.member(ref)
 	return !found || !isReleased(member)
 }
 
@@ -128,12 +136,12 @@ func stateOf(member v1alpha1.Member) v1alpha1.State {
 	return v1alpha1.StateDraft
 }
 
-func notFound(w *Workspace, ref v1alpha1.Ref) error {
+func notFound(s *Snapshot, ref v1alpha1.Ref) error {
 	code := fault.VersionNotFound.In(ref.Kind)
-	if numbers := w.Versions(ref.Kind, ref.ID); ref.Version != 0 && len(numbers) > 0 {
+	if numbers := s.Versions(ref.Kind, ref.ID); ref.Version != 0 && len(numbers) > 0 {
 		return code.Errorf("%s has no version %d (it has %v)", nameIn(ref), ref.Version, numbers)
 	}
-	return code.Errorf("there is no %s in %s", nameIn(ref), w.Namespace)
+	return code.Errorf("there is no %s in %s", nameIn(ref), s.Workspace.Name)
 }
 
 func patiently(missing error, age time.Duration) error {

@@ -1,6 +1,8 @@
 package lifecycle
 
 import (
+	"context"
+
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 )
 
@@ -30,6 +32,16 @@ func standing(workingCopy v1alpha1.WorkingCopy, releases *v1alpha1.WorkingCopySt
 		Digest: v1alpha1.Digest{Ref: NameOf(workingCopy).At(number), Hash: hash},
 		Draft:  !same || number != releases.Current,
 	}
+}
+
+// NumberFree fails when the number in a working copy's spec.release was released with another body.
+func (r Reader) NumberFree(ctx context.Context, workingCopy v1alpha1.WorkingCopy) error {
+	ref := NameOf(workingCopy).At(workingCopy.Release().Version)
+	version, err := getVersion(ctx, r.Cache, workingCopy.GetNamespace(), ref)
+	if version == nil || !stateOf(version).Committed() || hashOf(version) == v1alpha1.Hash(workingCopy.Definition()) {
+		return err
+	}
+	return numberTaken(ref, max(ref.Version, workingCopy.Observed().Highest))
 }
 
 // hashOf hashes a stored object's body, unless its status has already done so.

@@ -1,6 +1,6 @@
 // Package lifecycle is drafts and releases, written once for every family.
 //
-// A Reader gathers a Workspace, pure functions decide from it, and a Keeper commits what they
+// A Reader gathers a Snapshot, pure functions decide from it, and a Keeper commits what they
 // decide to the record and then publishes it on the objects. A Client is the other side: it makes
 // the requests that the command line and the API offer.
 package lifecycle
@@ -12,6 +12,7 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
+	"github.com/datapipelines-dev/datapipelines/internal/workspace"
 )
 
 // Name is an id within its family.
@@ -34,18 +35,10 @@ func (n Name) At(version int32) v1alpha1.Ref {
 
 func (n Name) String() string { return n.Kind + " " + n.ID }
 
-// Policy is what a workspace allows.
-type Policy struct {
-	Authoring    bool
-	SecondPerson bool
-	Limits       plan.Limits
-}
-
-// Workspace is what was read of one namespace: all of it, or what one definition refers to. It is a
+// Snapshot is what was read of one namespace: all of it, or what one definition refers to. It is a
 // plan.Catalog. Its objects may be a cache's own, and are never changed in place.
-type Workspace struct {
-	Namespace string
-	Policy    Policy
+type Snapshot struct {
+	Workspace *workspace.Workspace
 
 	copies      map[Name]v1alpha1.WorkingCopy
 	versions    map[v1alpha1.Ref]v1alpha1.Version
@@ -54,10 +47,9 @@ type Workspace struct {
 	requests    map[string]*v1alpha1.ReleaseRequest
 }
 
-func newWorkspace(namespace string) *Workspace {
-	return &Workspace{
-		Namespace:   namespace,
-		Policy:      Policy{Authoring: true, Limits: plan.DefaultLimits},
+func newSnapshot(of *workspace.Workspace) *Snapshot {
+	return &Snapshot{
+		Workspace:   of,
 		copies:      map[Name]v1alpha1.WorkingCopy{},
 		versions:    map[v1alpha1.Ref]v1alpha1.Version{},
 		numbers:     map[Name][]int32{},
@@ -67,44 +59,44 @@ func newWorkspace(namespace string) *Workspace {
 }
 
 // put takes an object in, in place of what was known of it. One that is being deleted counts as gone.
-func (w *Workspace) put(object v1alpha1.Object) {
+func (s *Snapshot) put(object v1alpha1.Object) {
 	if object.GetDeletionTimestamp() != nil {
 		return
 	}
 	switch object := object.(type) {
 	case v1alpha1.WorkingCopy:
-		w.copies[NameOf(object)] = object
+		s.copies[NameOf(object)] = object
 	case v1alpha1.Version:
-		w.versions[v1alpha1.RefOf(object)] = object
-		w.note(v1alpha1.RefOf(object))
+		s.versions[v1alpha1.RefOf(object)] = object
+		s.note(v1alpha1.RefOf(object))
 	case *v1alpha1.Datasource:
-		w.datasources[object.Name] = object
+		s.datasources[object.Name] = object
 	case *v1alpha1.ReleaseRequest:
-		w.requests[object.Name] = object
+		s.requests[object.Name] = object
 	}
 }
 
 // note records that a version exists, for the message about a pin that misses it.
-func (w *Workspace) note(ref v1alpha1.Ref) {
-	w.numbers[nameIn(ref)] = append(w.numbers[nameIn(ref)], ref.Version)
+func (s *Snapshot) note(ref v1alpha1.Ref) {
+	s.numbers[nameIn(ref)] = append(s.numbers[nameIn(ref)], ref.Version)
 }
 
 // member finds the body that a pin means. A release comes first, so that no draft can stand in for
 // one; and the draft comes before a pending request, since its author may have moved on.
-func (w *Workspace) member(ref v1alpha1.Ref) (v1alpha1.Member, bool) {
-	version, requested := w.versions[ref]
+func (s *Snapshot) member(ref v1alpha1.Ref) (v1alpha1.Member, bool) {
+	version, requested := s.versions[ref]
 	if requested && version.Observed().State.Committed() {
 		return version, true
 	}
-	if draft, found := w.draft(ref); found {
+	if draft, found := s.draft(ref); found {
 		return draft, true
 	}
 	return version, requested
 }
 
 // draft finds the working copy that would be released under this number.
-func (w *Workspace) draft(ref v1alpha1.Ref) (v1alpha1.WorkingCopy, bool) {
-	workingCopy, found := w.copies[nameIn(ref)]
+func (s *Snapshot) draft(ref v1alpha1.Ref) (v1alpha1.WorkingCopy, bool) {
+	workingCopy, found := s.copies[nameIn(ref)]
 	if !found {
 		return nil, false
 	}
@@ -113,19 +105,15 @@ func (w *Workspace) draft(ref v1alpha1.Ref) (v1alpha1.WorkingCopy, bool) {
 }
 
 // Definition implements plan.Catalog.
-func (w *Workspace) Definition(ref v1alpha1.Ref) (v1alpha1.Definition, bool) {
-	member, found := w.member(ref.Normal())
-	if !found {
-		return nil, false
-	}
-	return member.Definition(), true
+func (s *Snapshot) Definition(ref v1alpha1.Ref) (v1alpha1.Definition, bool) {
+	return definitionIn(s, ref)
 }
 
 // Versions implements plan.Catalog.
-func (w *Workspace) Versions(kind, id string) []int32 {
+func (s *Snapshot) Versions(kind, id string) []int32 {
 	name := Name{kind, v1alpha1.ID(id)}
-	numbers := slices.Clone(w.numbers[name])
-	if workingCopy, found := w.copies[name]; found {
+	numbers := slices.Clone(s.numbers[name])
+	if workingCopy, found := s.copies[name]; found {
 		numbers = append(numbers, StandingOf(workingCopy).Version)
 	}
 	slices.Sort(numbers)
@@ -133,8 +121,8 @@ func (w *Workspace) Versions(kind, id string) []int32 {
 }
 
 // Datasource implements plan.Catalog.
-func (w *Workspace) Datasource(name string) (*v1alpha1.DatasourceSpec, bool) {
-	datasource, found := w.datasources[name]
+func (s *Snapshot) Datasource(name string) (*v1alpha1.DatasourceSpec, bool) {
+	datasource, found := s.datasources[name]
 	if !found {
 		return nil, false
 	}

@@ -1,0 +1,74 @@
+package controller
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/client-go/util/workqueue"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
+)
+
+const workspacesAtOnce = 8
+
+// The rights cover every family, so that a new one needs no rule of its own.
+// +kubebuilder:rbac:groups=datapipelines.dev,resources=*,verbs=get;list;watch;create;update;patch;delete
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=list;create,namespace=datapipelines-system
+
+// setUpReleases starts the one controller of every family's working copies and versions, and of
+// ReleaseRequests. What it reconciles is a namespace.
+func setUpReleases(_ context.Context, mgr ctrl.Manager, s *services) error {
+	keeper := &lifecycle.Keeper{
+		Reader: lifecycle.Reader{Directory: s.workspaces}, Cluster: mgr.GetClient(),
+		Record: s.record, Checks: noExecutors{}, KeyNamespace: s.settings.Namespace,
+	}
+	checksDone := source.Func(func(_ context.Context, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) error {
+		keeper.Wake = func(namespace string) { queue.Add(namespaceRequest(namespace)) }
+		return nil
+	})
+	itsNamespace := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []ctrl.Request {
+		return []ctrl.Request{namespaceRequest(object.GetNamespace())}
+	})
+	builder := ctrl.NewControllerManagedBy(mgr).Named("releases").
+		WithOptions(controller.Options{MaxConcurrentReconciles: workspacesAtOnce, RateLimiter: untilTheRecordIsBack()}).
+		WatchesRawSource(checksDone)
+	for _, kind := range append(lifecycleKinds(), &v1alpha1.Datasource{}, &v1alpha1.Workspace{}) {
+		builder = builder.Watches(kind, itsNamespace)
+	}
+	return builder.Complete(reconcile.Func(func(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+		return ctrl.Result{}, keeper.Keep(ctx, request.Name)
+	}))
+}
+
+// noExecutors is the CheckRunner of a manager that cannot reach executors: checks wait.
+type noExecutors struct{}
+
+func (noExecutors) RunChecks(context.Context, string, *plan.Plan) (v1alpha1.Outcome, error) {
+	return v1alpha1.Outcome{}, fault.ExecutorUnavailable.Errorf("this manager has no executors")
+}
+
+func namespaceRequest(namespace string) ctrl.Request {
+	return ctrl.Request{NamespacedName: client.ObjectKey{Name: namespace}}
+}
+
+// untilTheRecordIsBack never pauses for long, since no event says that PostgreSQL has returned.
+func untilTheRecordIsBack() workqueue.TypedRateLimiter[ctrl.Request] {
+	return workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](20*time.Millisecond, recordRetry)
+}
+
+func lifecycleKinds() []client.Object {
+	kinds := []client.Object{&v1alpha1.ReleaseRequest{}}
+	for _, family := range v1alpha1.Families {
+		kinds = append(kinds, family.NewWorkingCopy(), family.NewVersion())
+	}
+	return kinds
+}

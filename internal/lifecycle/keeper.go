@@ -1,0 +1,158 @@
+package lifecycle
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/record"
+)
+
+// recordTimeout keeps a record that does not answer from holding drafts' statuses back.
+const recordTimeout = 5 * time.Second
+
+// Ledgers is the part of the record that holds releases.
+type Ledgers interface {
+	Releases(ctx context.Context, workspace types.UID) ([]record.Release, int64, error)
+	Commit(ctx context.Context, workspace types.UID, revision int64, releases []record.Release, events []record.AuditEvent) error
+}
+
+// Keeper carries out what a workspace's objects ask for. It works on a whole workspace at a time,
+// since a release spans families, and every commit there takes the same lock.
+type Keeper struct {
+	Reader
+	Cluster client.Client
+	Record  Ledgers
+	Checks  CheckRunner
+	// KeyNamespace is where the keys of receipts are kept.
+	KeyNamespace string
+	// Wake asks for Keep to be called again, when a workspace's checks have news.
+	Wake func(namespace string)
+
+	memories sync.Map // of *memory, by namespace
+
+	keysMu sync.Mutex
+	keys   keyring
+}
+
+// memory is what outlasts one pass over a workspace. Losing it only repeats work.
+type memory struct {
+	validity validity
+	trials   *trials
+}
+
+// pass is one look at a workspace.
+type pass struct {
+	facts
+	keeper *Keeper
+	// offline is why the record cannot be used, or nil.
+	offline error
+	// held has the versions that this pass has locked.
+	held map[types.UID]bool
+	// unfiled has the approved ReleaseRequests whose versions could not be made yet.
+	unfiled map[types.UID]bool
+	// errs are the failures that did not stop the pass.
+	errs []error
+}
+
+// Keep brings one workspace up to date. It may stop, or be killed, at any point: the next call
+// finds what was committed in the record, and rolls the objects forward. Calls for one namespace
+// must not overlap, and ctx must last as long as checks may run.
+func (k *Keeper) Keep(ctx context.Context, namespace string) error {
+	p, err := k.begin(ctx, namespace)
+	if p == nil {
+		return err
+	}
+	mem := k.remember(namespace)
+	defer mem.trials.sweep()
+	mem.validity.nextPass()
+	p.problems = func(member v1alpha1.Member, catalog bodies) fault.Problems {
+		return mem.validity.problems(p.snapshot, member, catalog)
+	}
+	p.trial = func(version v1alpha1.Version) trial {
+		if t, done := concluded(version); done {
+			return t
+		}
+		if p.offline != nil {
+			return trial{err: errors.New("the record cannot be reached")}
+		}
+		return mem.trials.of(ctx, version, frozen{p.snapshot})
+	}
+
+	for _, step := range []func(context.Context) error{p.fence, p.retireDeleted, p.fileRequests, p.recoverReceipts, p.releasePending, p.act} {
+		if err := step(ctx); err != nil {
+			return unlessStale(err)
+		}
+	}
+	p.publish(ctx)
+	return errors.Join(append(p.errs, p.offline)...)
+}
+
+// begin reads the objects before the ledger, so that no status is ever ahead of what it is
+// compared with. It returns nil for a namespace that is gone or going.
+func (k *Keeper) begin(ctx context.Context, namespace string) (*pass, error) {
+	workspace, err := k.Get(ctx, namespace)
+	if apierrors.IsNotFound(err) || err == nil && workspace.Terminating {
+		k.forget(namespace)
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	s, err := k.all(ctx, workspace)
+	if err != nil {
+		return nil, err
+	}
+	p := &pass{
+		keeper: k, held: map[types.UID]bool{}, unfiled: map[types.UID]bool{},
+		facts: facts{snapshot: s, verdicts: map[v1alpha1.Ref]verdict{}},
+	}
+	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
+	defer cancel()
+	releases, revision, err := k.Record.Releases(ctx, workspace.UID)
+	if p.ledger = newLedger(releases, revision); err != nil {
+		p.ledger, p.offline = publishedLedger(s), err
+	}
+	return p, nil
+}
+
+func (k *Keeper) remember(namespace string) *memory {
+	mem, _ := k.memories.LoadOrStore(namespace, &memory{trials: newTrials(k.Checks, namespace, func() { k.Wake(namespace) })})
+	return mem.(*memory)
+}
+
+func (k *Keeper) forget(namespace string) {
+	if mem, found := k.memories.LoadAndDelete(namespace); found {
+		mem.(*memory).trials.sweep()
+	}
+}
+
+// keyring returns the keys of receipts. Fresh reads them again, to find one that was just restored.
+func (k *Keeper) keyring(ctx context.Context, fresh bool) (keyring, error) {
+	k.keysMu.Lock()
+	defer k.keysMu.Unlock()
+	if k.keys == nil || fresh {
+		keys, err := loadKeyring(ctx, k.Live, k.Cluster, k.KeyNamespace)
+		if err != nil {
+			return nil, err
+		}
+		k.keys = keys
+	}
+	return k.keys, nil
+}
+
+// unlessStale drops the error of a write that was decided from a stale cache. The event that
+// refreshes the cache starts the next pass.
+func unlessStale(err error) error {
+	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,74 @@
+package lifecycle
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
+	"github.com/datapipelines-dev/datapipelines/internal/validate"
+)
+
+// bodies is a catalog that also says which object holds each body.
+type bodies interface {
+	plan.Catalog
+	member(ref v1alpha1.Ref) (v1alpha1.Member, bool)
+}
+
+// frozen is a workspace as a release sees it: a requested body comes before the draft, which an
+// author may change at any moment.
+type frozen struct{ *Snapshot }
+
+func (f frozen) member(ref v1alpha1.Ref) (v1alpha1.Member, bool) {
+	if version, requested := f.versions[ref]; requested {
+		return version, true
+	}
+	return f.Snapshot.member(ref)
+}
+
+func (f frozen) Definition(ref v1alpha1.Ref) (v1alpha1.Definition, bool) {
+	return definitionIn(f, ref)
+}
+
+func definitionIn(catalog bodies, ref v1alpha1.Ref) (v1alpha1.Definition, bool) {
+	member, found := catalog.member(ref.Normal())
+	if !found {
+		return nil, false
+	}
+	return member.Definition(), true
+}
+
+// validity remembers what was valid in the last pass, so that one edit does not have every template
+// of a workspace rendered again.
+type validity struct{ last, next map[[sha256.Size]byte]bool }
+
+func (v *validity) nextPass() { v.last, v.next = v.next, map[[sha256.Size]byte]bool{} }
+
+func (v *validity) problems(s *Snapshot, member v1alpha1.Member, catalog bodies) fault.Problems {
+	key := inputs(s, member, catalog)
+	var problems fault.Problems
+	if !v.last[key] {
+		problems = validate.Object(member, catalog, s.Workspace.Limits())
+	}
+	v.next[key] = len(problems) == 0
+	return problems
+}
+
+// inputs is a fingerprint of all that an object's validation reads.
+func inputs(s *Snapshot, member v1alpha1.Member, catalog bodies) [sha256.Size]byte {
+	text := fmt.Appendln(nil, member.GetUID(), member.GetGeneration(), s.Workspace.Limits())
+	names := datasourcesOf(member.Definition())
+	for _, ref := range Closure(member.Definition(), catalog) {
+		if pinned, found := catalog.member(ref); found {
+			text = fmt.Appendln(text, ref, hashOf(pinned))
+			names = append(names, datasourcesOf(pinned.Definition())...)
+		}
+	}
+	for _, name := range names {
+		if datasource, found := s.datasources[name]; found {
+			text = fmt.Appendln(text, datasource.UID, datasource.Generation)
+		}
+	}
+	return sha256.Sum256(text)
+}

@@ -1,0 +1,55 @@
+package webhook
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/access"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
+)
+
+func (a *Admission) admitDeletion(ctx context.Context, w *write) error {
+	if w.old.GetDeletionTimestamp() != nil {
+		return nil
+	}
+	if err := a.mayDelete(ctx, w); err != nil && !a.goingAway(ctx, w.namespace) {
+		return err
+	}
+	if _, versioned := w.old.(v1alpha1.Member); versioned && !w.dryRun {
+		a.Journal.Deleting(w.old, w.attribution())
+	}
+	return nil
+}
+
+func (a *Admission) mayDelete(ctx context.Context, w *write) error {
+	switch old := w.old.(type) {
+	case v1alpha1.WorkingCopy:
+		versions, err := a.Reader.VersionsOf(ctx, w.namespace, lifecycle.NameOf(old))
+		if err != nil || len(versions) == 0 && old.Release() == nil && old.Observed().Highest == 0 {
+			return err
+		}
+		return because(a.require(ctx, w, toRelease(old.Family())...), "%s has releases, which would stop resolving", lifecycle.NameOf(old))
+	case v1alpha1.Version:
+		// The API server asks again if the object changes before it is deleted, so its status is enough.
+		ref := v1alpha1.RefOf(old)
+		if old.Observed().Locked {
+			return fault.ReleaseBusy.In(ref.Kind).Errorf("a commit relies on %s: try again in a moment", ref)
+		}
+		return lifecycle.Unpinned(ref, old.Observed().PinnedBy)
+	case *v1alpha1.ReleaseRequest:
+		return a.requireOwnOr(ctx, w, toRelease(old.Spec.Draft.Kind)...)
+	case *v1alpha1.Execution:
+		return a.requireOwnOr(ctx, w, access.ManageRuns)
+	default:
+		return nil
+	}
+}
+
+func (a *Admission) goingAway(ctx context.Context, namespace string) bool {
+	var ns corev1.Namespace
+	return a.Reader.Live.Get(ctx, client.ObjectKey{Name: namespace}, &ns) == nil && ns.DeletionTimestamp != nil
+}

@@ -1,0 +1,65 @@
+package webhook
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/access"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
+)
+
+func (a *Admission) admitExecution(ctx context.Context, w *write, execution *v1alpha1.Execution) error {
+	old, updated := w.old.(*v1alpha1.Execution)
+	if !updated {
+		return a.mayRun(ctx, w, execution)
+	}
+	cancelled := old.Spec
+	cancelled.Cancel = true
+	if w.specChanged() && !reflect.DeepEqual(cancelled, execution.Spec) {
+		return fault.FieldImmutable.Errorf("an Execution can only be cancelled, with spec.cancel: true; make a new one to run again")
+	}
+	return a.requireOwnOr(ctx, w, access.ManageRuns)
+}
+
+// mayRun gives an early answer where it can. It is not the gate: the pipeline may change, or not be
+// there yet, so the controller asks again as it freezes the run.
+func (a *Admission) mayRun(ctx context.Context, w *write, execution *v1alpha1.Execution) error {
+	if v1alpha1.RequestedBy.Of(execution).Restored || a.require(ctx, w, access.RunWrites, access.RunDrafts) == nil {
+		return nil
+	}
+	return a.require(ctx, w, a.toRun(ctx, execution)...)
+}
+
+// toRun is empty for a run that cannot be planned now.
+func (a *Admission) toRun(ctx context.Context, execution *v1alpha1.Execution) []access.Permission {
+	spec := &execution.Spec
+	pipeline, err := a.Reader.Resolve(ctx, execution.Namespace, spec.Pipeline, 0)
+	if err != nil {
+		return nil
+	}
+	request := plan.Request{Definition: pipeline.Definition, Parameters: spec.Parameters, Released: pipeline.Released, Rehearse: spec.Rehearse}
+	run, err := plan.Run(request, pipeline.Catalog)
+	if err != nil {
+		return nil
+	}
+	return access.ToRun(request, run, pipeline.Catalog)
+}
+
+// admitDatasource keeps a Datasource from being a way to use a Secret that its writer cannot read.
+func (a *Admission) admitDatasource(ctx context.Context, w *write, datasource *v1alpha1.Datasource) error {
+	if !w.specChanged() {
+		return nil
+	}
+	spec := &datasource.Spec
+	for _, ref := range []*v1alpha1.SecretKeyRef{&spec.URLSecretRef, spec.TLS.CASecretRef, spec.TLS.CertSecretRef, spec.TLS.KeySecretRef} {
+		if ref == nil || ref.Name == "" {
+			continue
+		}
+		if err := a.Authorizer.RequireSecret(ctx, w.who, w.namespace, ref.Name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
