@@ -8,11 +8,13 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
+	"github.com/datapipelines-dev/datapipelines/internal/source/mysql"
 	"github.com/datapipelines-dev/datapipelines/internal/source/postgres"
 )
 
 var drivers = map[v1alpha1.Dialect]func(source.Config) (source.Database, error){
 	v1alpha1.Postgres: postgres.Open,
+	v1alpha1.MySQL:    mysql.Open,
 }
 
 // forgetAfter is how long a pool is kept that no run uses, such as one whose password has changed.

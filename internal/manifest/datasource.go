@@ -63,5 +63,8 @@ func (w *Workspace) Connect(names []string) (map[string]source.Config, error) {
 			CA: secret(spec.TLS.CASecretRef), Cert: secret(spec.TLS.CertSecretRef), Key: secret(spec.TLS.KeySecretRef),
 		}
 	}
-	return configs, problems.Err()
+	if len(problems) > 0 {
+		return nil, problems
+	}
+	return configs, nil
 }

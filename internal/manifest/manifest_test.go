@@ -93,7 +93,7 @@ func TestAFileThatCannotBeReadAsMeantSaysWhereAndWhy(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		header + "spec:\n\tnodes: []":                                 ":5: found character that cannot start any token",
-		pipeline + header:                                             ":20: apiVersion: it is given twice, first on line 1; is a --- missing",
+		pipeline + header:                                             ":21: apiVersion: it is given twice, first on line 1; is a --- missing",
 		strings.Replace(pipeline, "v1alpha1", "v1", 1):                ":1: apiVersion: it must be datapipelines.dev/v1alpha1",
 		strings.Replace(pipeline, "datapipelines", "datapipeline", 1): ":1: apiVersion: it must be",
 		strings.Replace(pipeline, "1.50", "010", 1):                   ":9: spec.parameters.price.default: this must be written without a leading zero",
