@@ -39,7 +39,7 @@ func Parse(name, body string, imports map[string]*Template) (*Template, error) {
 		return nil, errors.New("the body holds a NUL character")
 	}
 	const mainName = ""
-	trees, err := parse.Parse(mainName, strings.TrimPrefix(body, "\uFEFF"), "", "", functionNames)
+	trees, err := parse.Parse(mainName, keepArrays(strings.TrimPrefix(body, "\uFEFF")), "", "", functionNames)
 	if err != nil {
 		return nil, plainly(err)
 	}
@@ -61,6 +61,23 @@ func Parse(name, body string, imports map[string]*Template) (*Template, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+var (
+	// nestedArray matches a literal such as '{{1,2},{3,4}}', and also an action between two quotes.
+	nestedArray = regexp.MustCompile(`'\{\{[^'\n]*\}\}'`)
+	actionStart = regexp.MustCompile(`^'\{\{(?:[\s.$(/]|-\s|(?:if|else|end|range|with|define|template|block|break|continue|ident)[\s}])`)
+)
+
+// keepArrays makes text of the braces of PostgreSQL's nested arrays, by putting an empty comment
+// after each.
+func keepArrays(body string) string {
+	return nestedArray.ReplaceAllStringFunc(body, func(literal string) string {
+		if actionStart.MatchString(literal) {
+			return literal
+		}
+		return strings.ReplaceAll(literal, "{", "{ {{- /**/}}")
+	})
 }
 
 // HasMacros reports whether the body defines any macro.
