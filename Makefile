@@ -13,6 +13,10 @@ build: ## Write bin/dp.
 test: ## Run the tests against real PostgreSQL, PgBouncer, MariaDB, MySQL and kube-apiserver.
 	$(call with,kubernetes) TZ=Asia/Tokyo hack/servers run go test -timeout 25m ./...
 
+.PHONY: bench
+bench: build ## Measure against baselines taken in the same run. BENCH=DataPath/lineitem picks some.
+	$(call with,kubernetes) hack/servers run go test ./test/bench -v -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m
+
 .PHONY: lint
 lint: ## Run the linters.
 	$(call with,lint) golangci-lint run
