@@ -73,11 +73,13 @@ func (r *rows) start(statement source.Statement) error {
 		return err
 	}
 	defer mapping.DestroyPrepare(&prepared)
-	if kind := mapping.PreparedStatementType(prepared); kind != mapping.StatementTypeSelect && kind != mapping.StatementTypeExplain {
+	// DuckDB counts a PIVOT as several statements.
+	queries := []mapping.StatementType{mapping.StatementTypeSelect, mapping.StatementTypeExplain, mapping.StatementTypeMulti}
+	if !slices.Contains(queries, mapping.PreparedStatementType(prepared)) {
 		return source.ErrNotAQuery
 	}
-	// A statement whose types depend on its values is prepared with none.
-	if mapping.PreparedStatementColumnType(prepared, 0) != mapping.TypeInvalid && len(statement.Args) == 0 {
+	// The types of a statement with values, or of several, are known only once it runs.
+	if mapping.PreparedStatementType(prepared) == mapping.StatementTypeSelect && len(statement.Args) == 0 {
 		r.describe(mapping.PreparedStatementColumnCount(prepared), func(i mapping.IdxT) (string, mapping.LogicalType) {
 			return mapping.PreparedStatementColumnName(prepared, i), mapping.PreparedStatementColumnLogicalType(prepared, i)
 		})

@@ -72,69 +72,43 @@ func (s *session) failure(message string) error {
 	}
 }
 
-// prepare readies a statement, with its values bound. DuckDB reads some single statements, such as
-// PIVOT, as several, of which all but the last only set the stage; those are run here.
+// prepare readies a statement, and binds each value as text, which the statement casts. A value
+// that cannot be bound shows as a failure when the statement runs.
 func (s *session) prepare(statement source.Statement) (mapping.PreparedStatement, error) {
-	var parts mapping.ExtractedStatements
 	var prepared mapping.PreparedStatement
-	count := mapping.ExtractStatements(s.handle, statement.SQL, &parts)
-	defer mapping.DestroyExtracted(&parts)
-	if count == 0 {
-		return prepared, s.failure(mapping.ExtractStatementsError(parts))
+	if mapping.Prepare(s.handle, statement.SQL, &prepared) == mapping.StateError {
+		defer mapping.DestroyPrepare(&prepared)
+		return mapping.PreparedStatement{}, s.failure(mapping.PrepareError(prepared))
 	}
-	for part := mapping.IdxT(0); ; part++ {
-		var err error
-		if mapping.PrepareExtractedStatement(s.handle, parts, part, &prepared) == mapping.StateError {
-			err = s.failure(mapping.PrepareError(prepared))
-		} else if part < count-1 {
-			_, err = s.run(prepared)
-		} else {
-			bind(prepared, statement.Args)
-			return prepared, nil
-		}
-		mapping.DestroyPrepare(&prepared)
-		if err != nil {
-			return prepared, err
-		}
-	}
-}
-
-// bind gives each value as text, which the statement casts. A failure shows when it is run.
-func bind(prepared mapping.PreparedStatement, values []datatype.Value) {
-	for i, value := range values {
+	for i, value := range statement.Args {
 		if place := mapping.IdxT(i + 1); value.Null {
 			mapping.BindNull(prepared, place)
 		} else {
 			mapping.BindVarcharLength(prepared, place, value.Text, mapping.IdxT(len(value.Text)))
 		}
 	}
-}
-
-func (s *session) run(prepared mapping.PreparedStatement) (changed int64, err error) {
-	var result mapping.Result
-	defer mapping.DestroyResult(&result)
-	if bindings.ExecutePrepared(prepared, &result) == mapping.StateError {
-		return 0, s.failure(mapping.ResultError(&result))
-	}
-	return int64(mapping.RowsChanged(&result)), nil
+	return prepared, nil
 }
 
 func (s *session) exec(statement source.Statement) (changed int64, err error) {
-	// Without values there is nothing to prepare for, and DuckDB then plans only once.
+	var result mapping.Result
+	defer mapping.DestroyResult(&result)
+	var state mapping.State
 	if len(statement.Args) == 0 {
-		var result mapping.Result
-		defer mapping.DestroyResult(&result)
-		if mapping.Query(s.handle, statement.SQL, &result) == mapping.StateError {
-			return 0, s.failure(mapping.ResultError(&result))
+		// With nothing to bind, DuckDB need plan only once.
+		state = mapping.Query(s.handle, statement.SQL, &result)
+	} else {
+		prepared, err := s.prepare(statement)
+		if err != nil {
+			return 0, err
 		}
-		return int64(mapping.RowsChanged(&result)), nil
+		defer mapping.DestroyPrepare(&prepared)
+		state = bindings.ExecutePrepared(prepared, &result)
 	}
-	prepared, err := s.prepare(statement)
-	if err != nil {
-		return 0, err
+	if state == mapping.StateError {
+		return 0, s.failure(mapping.ResultError(&result))
 	}
-	defer mapping.DestroyPrepare(&prepared)
-	return s.run(prepared)
+	return int64(mapping.RowsChanged(&result)), nil
 }
 
 func (s *session) execSQL(sql string) error {
