@@ -64,7 +64,7 @@ func TestCSVKeepsTextFromRunningAsAFormula(t *testing.T) {
 }
 
 const everyLayout = `SELECT g % 2 = 0 AS b, g AS i, g * 10000000000000 AS l, 0.1::real AS f, 'NaN'::float8 AS d,
-	-1.5::numeric(4,2) AS small, 1e20::numeric(30,3) AS large, CASE WHEN g = 4000 THEN 0.125 ELSE 1 END AS free, 1e50::numeric AS huge,
+	(-1.5)::numeric(4,2) AS small, 1e20::numeric(30,3) AS large, CASE WHEN g = 4000 THEN 0.125 ELSE 1 END AS free, 1e50::numeric AS huge,
 	nullif('é' || g, 'é1') AS s, '\x00ff'::bytea AS raw, date '1969-12-31' AS day, time '08:05:00.000001' AS clock,
 	timestamp '2026-01-31 08:05' AS local, timestamptz '2026-01-31 08:05+01' AS instant FROM generate_series(1, 5000) g`
 

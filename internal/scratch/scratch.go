@@ -58,7 +58,6 @@ func (db *DB) open() error {
 	// The spill folder is set first: once external access is off, it cannot be.
 	for _, setting := range [][2]string{
 		{"temp_directory", db.spill},
-		{"max_temp_directory_size", strconv.Itoa(db.limits.SpillMb) + "MiB"},
 		{"memory_limit", strconv.Itoa(db.limits.MemoryMb) + "MiB"},
 		{"threads", strconv.Itoa(cmp.Or(db.limits.Threads, min(runtime.GOMAXPROCS(0), defaultMaxThreads)))},
 		{"autoinstall_known_extensions", "false"},
@@ -74,10 +73,11 @@ func (db *DB) open() error {
 	if mapping.OpenExt("", &db.handle, config, &message) == mapping.StateError {
 		return errors.New(message)
 	}
-	// The zone and the calendar would otherwise come from the process's environment.
-	_, err := db.Exec(context.Background(), source.Statement{
-		SQL: "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; SET lock_configuration = true",
-	})
+	// The zone and the calendar would otherwise come from the process's environment. The limit on
+	// spilling has no effect unless it is set on an open database.
+	_, err := db.Exec(context.Background(), source.Statement{SQL: fmt.Sprintf(
+		"SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; SET max_temp_directory_size = '%dMiB'; SET lock_configuration = true",
+		db.limits.SpillMb)})
 	return err
 }
 
