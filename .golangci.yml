@@ -49,7 +49,7 @@ linters:
             - github.com/datapipelines-dev/datapipelines/internal/fault
             - github.com/datapipelines-dev/datapipelines/internal/sqltext
         no-cluster-below-services:
-          files: ["**/api/**", "**/internal/{fault,datatype,sqltext,validate,plan,engine,scratch,source,result,manifest}/**", "!$test"]
+          files: ["**/api/**", "**/internal/{fault,datatype,sqltext,validate,plan,engine,scratch,source,result}/**", "!$test"]
           deny:
             - {pkg: k8s.io/client-go, desc: the core has no Kubernetes client}
             - {pkg: sigs.k8s.io/controller-runtime, desc: the core has no Kubernetes client}
@@ -58,7 +58,9 @@ linters:
             - {pkg: github.com/datapipelines-dev/datapipelines/internal/dispatch, desc: a service is above the core}
             - {pkg: github.com/datapipelines-dev/datapipelines/internal/executor, desc: a service is above the core}
             - {pkg: github.com/datapipelines-dev/datapipelines/internal/lifecycle, desc: a service is above the core}
+            - {pkg: github.com/datapipelines-dev/datapipelines/internal/manifest, desc: a service is above the core}
             - {pkg: github.com/datapipelines-dev/datapipelines/internal/record, desc: a service is above the core}
+            - {pkg: github.com/datapipelines-dev/datapipelines/internal/workspace, desc: a service is above the core}
         no-application-below-it:
           files: ["**/internal/**", "!**/internal/{app,cli,rest,controller,webhook,local}/**", "!$test"]
           deny:

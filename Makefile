@@ -9,6 +9,12 @@ with = exports=$$(hack/tools $(1)) && eval "$$exports" &&
 build: ## Write bin/dp.
 	go build -o bin/dp ./cmd/dp
 
+.PHONY: demo demo-down
+demo: build ## Start a local control plane with sample data, and run the example on it.
+	@hack/demo up
+demo-down: ## Stop the demo, and delete its data.
+	@hack/demo down
+
 .PHONY: test
 test: ## Run the tests against real PostgreSQL, PgBouncer, MariaDB, MySQL and kube-apiserver.
 	$(call with,kubernetes) TZ=Asia/Tokyo hack/servers run go test -timeout 25m ./...
@@ -24,6 +30,12 @@ lint: ## Run the linters.
 .PHONY: generate
 generate: ## Write the generated files.
 	go generate ./...
+
+.PHONY: check-generated
+check-generated: ## Fail if generating, or tidying go.mod, would change a file.
+	@state() { git status --porcelain; git diff; }; before=$$(state); \
+	go generate ./...; go mod tidy -diff; \
+	[[ $$(state) == "$$before" ]] || { git status --short; echo "Generated files were out of date: commit them." >&2; exit 1; }
 
 .PHONY: help
 help: ## List these targets.

@@ -13,6 +13,8 @@ import (
 	"unicode/utf8"
 )
 
+//go:generate go run ../../hack/errors ../../docs/errors.md
+
 // Code identifies one kind of failure.
 type Code string
 

@@ -8,6 +8,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
 	"github.com/datapipelines-dev/datapipelines/internal/validate"
+	"github.com/datapipelines-dev/datapipelines/internal/workspace"
 )
 
 // Validate finds every problem in the set, in the order of files and lines. urls is as for Workspace.
@@ -63,8 +64,12 @@ func (w *Workspace) usedBy(document *Document) []*Document {
 
 func (w *Workspace) problemsOf(document *Document) []Problem {
 	found := validate.Object(document.Object, w, w.Limits())
-	if execution, isExecution := document.Object.(*v1alpha1.Execution); isExecution {
-		found = append(found, w.parameterProblems(&execution.Spec)...)
+	switch object := document.Object.(type) {
+	case *v1alpha1.Execution:
+		found = append(found, w.parameterProblems(&object.Spec)...)
+	case *v1alpha1.Workspace:
+		_, unreadable := new(workspace.Policy).Apply(&object.Spec)
+		found = append(found, unreadable...)
 	}
 	if clash, clashes := w.clashes[document]; clashes {
 		found = append(found, clash)

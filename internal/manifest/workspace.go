@@ -8,6 +8,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
+	"github.com/datapipelines-dev/datapipelines/internal/workspace"
 )
 
 // Workspace is what a namespace would hold if a set were applied to it: the documents that name it,
@@ -144,4 +145,11 @@ func (w *Workspace) Versions(kind, id string) []int32 {
 }
 
 // Limits are those of the Workspace document, if there is one.
-func (w *Workspace) Limits() plan.Limits { return plan.DefaultLimits }
+func (w *Workspace) Limits() plan.Limits {
+	var own v1alpha1.WorkspaceSpec
+	if document := w.named[[2]string{"Workspace", v1alpha1.WorkspaceName}]; document != nil {
+		own = document.Object.(*v1alpha1.Workspace).Spec
+	}
+	spec, _ := new(workspace.Policy).Apply(&own)
+	return (&workspace.Workspace{Spec: spec}).Limits()
+}

@@ -35,9 +35,6 @@ func (a *Admission) validate(ctx context.Context, w *write) (fault.Problems, err
 	if workspace, ok := w.object.(*v1alpha1.Workspace); ok {
 		_, beyondPolicy := a.Reader.Policy.Apply(&workspace.Spec)
 		problems = append(problems, beyondPolicy...)
-		if workspace.Name != v1alpha1.WorkspaceName {
-			problems.Add(fault.WorkspaceInvalid, "metadata.name", "a namespace has one Workspace, named %s", v1alpha1.WorkspaceName)
-		}
 	}
 	if _, frozen := w.old.(v1alpha1.Version); frozen {
 		problems = slices.DeleteFunc(problems, func(p fault.Problem) bool { return strings.HasPrefix(p.Path, "spec.definition") })
