@@ -73,12 +73,19 @@ func (db *DB) open() error {
 	if mapping.OpenExt("", &db.handle, config, &message) == mapping.StateError {
 		return errors.New(message)
 	}
+	s, err := db.connect(context.Background())
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	if err := s.registerFeed(); err != nil {
+		return err
+	}
 	// The zone and the calendar would otherwise come from the process's environment. The limit on
 	// spilling has no effect unless it is set on an open database.
-	_, err := db.Exec(context.Background(), source.Statement{SQL: fmt.Sprintf(
+	return s.execSQL(fmt.Sprintf(
 		"SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; SET max_temp_directory_size = '%dMiB'; SET lock_configuration = true",
-		db.limits.SpillMb)})
-	return err
+		db.limits.SpillMb))
 }
 
 // Close frees the database's memory and deletes what it spilled. No call may be under way.

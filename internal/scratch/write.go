@@ -11,9 +11,11 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
 
-// flushBytes is how much an appender gathers before it is made to hand its rows to the table, where
-// they can spill.
-const flushBytes = 8 << 20
+// So much is gathered before it is handed to the table, where it can spill.
+const (
+	flushBytes   = 8 << 20
+	flushBatches = 64
+)
 
 // Write makes the table, and fills it. It is one transaction, so a failure leaves no table.
 func (db *DB) Write(ctx context.Context, table source.Table, rows datatype.Rows) (int64, error) {
@@ -44,11 +46,19 @@ type writer struct {
 	*session
 	table   string
 	columns []*staged
-	// The appender and its chunk are made for the columns' present types, when rows first need them.
-	appender mapping.Appender
-	chunk    mapping.DataChunk
-	gathered int
-	count    int64
+	// The feed and the chunks are made for the columns' present types, when rows first need them.
+	feed *feed
+	// The first gathered of these wait in the feed, and take size bytes.
+	slots          []*slot
+	gathered, size int
+	pinner         runtime.Pinner
+	count          int64
+}
+
+// slot is a chunk, and the batch into whose text it points until DuckDB has copied that.
+type slot struct {
+	chunk mapping.DataChunk
+	batch datatype.Batch
 }
 
 func (w *writer) create() error {
@@ -72,26 +82,36 @@ func (w *writer) append(batch *datatype.Batch) error {
 			}
 		}
 	}
-	if err := w.acquire(); err != nil {
+	if err := w.gather(batch); err != nil {
 		return err
 	}
-	// The chunk points into the batch's text, until DuckDB has copied it.
-	var pinner runtime.Pinner
-	defer pinner.Unpin()
-	mapping.DataChunkReset(w.chunk)
-	for i, column := range w.columns {
-		if err := column.load(mapping.DataChunkGetVector(w.chunk, mapping.IdxT(i)), &batch.Vectors[i], &pinner); err != nil {
+	if w.size >= flushBytes || w.gathered == flushBatches {
+		return w.flush()
+	}
+	return nil
+}
+
+// gather takes the batch's rows, and leaves it the memory of an earlier one.
+func (w *writer) gather(batch *datatype.Batch) (err error) {
+	if w.feed == nil {
+		if w.feed, err = w.openFeed(w.table); err != nil {
 			return err
 		}
 	}
-	mapping.DataChunkSetSize(w.chunk, mapping.IdxT(batch.Len))
-	if err := w.check(mapping.AppendDataChunk(w.appender, w.chunk)); err != nil {
-		return err
+	if w.gathered == len(w.slots) {
+		w.slots = append(w.slots, &slot{chunk: mapping.CreateDataChunk(w.feed.types)})
 	}
-	w.count += int64(batch.Len)
-	if w.gathered += batch.Size(); w.gathered >= flushBytes {
-		return w.flush()
+	next := w.slots[w.gathered]
+	next.batch, *batch = *batch, next.batch
+	mapping.DataChunkReset(next.chunk)
+	for i, column := range w.columns {
+		if err := column.load(mapping.DataChunkGetVector(next.chunk, mapping.IdxT(i)), &next.batch.Vectors[i], &w.pinner); err != nil {
+			return err
+		}
 	}
+	mapping.DataChunkSetSize(next.chunk, mapping.IdxT(next.batch.Len))
+	w.feed.chunks <- next.chunk
+	w.gathered, w.size, w.count = w.gathered+1, w.size+next.batch.Size(), w.count+int64(next.batch.Len)
 	return nil
 }
 
@@ -104,42 +124,23 @@ func (w *writer) retype(column *staged) error {
 	return w.execSQL("ALTER TABLE " + quoteTable(w.table) + " ALTER " + quote(column.Name) + " TYPE " + declare(column.Column))
 }
 
-func (w *writer) acquire() error {
-	if w.appender.Ptr != nil {
-		return nil
-	}
-	schema, name := splitTable(w.table)
-	if err := w.check(mapping.AppenderCreate(w.handle, schema, name, &w.appender)); err != nil {
-		return err
-	}
-	types := make([]mapping.LogicalType, len(w.columns))
-	for i := range types {
-		types[i] = mapping.AppenderColumnType(w.appender, mapping.IdxT(i))
-		defer mapping.DestroyLogicalType(&types[i])
-	}
-	w.chunk = mapping.CreateDataChunk(types)
-	return nil
-}
-
 func (w *writer) flush() error {
-	if w.gathered = 0; w.appender.Ptr == nil {
+	if w.gathered == 0 {
 		return nil
 	}
-	return w.check(mapping.AppenderFlush(w.appender))
+	defer w.pinner.Unpin()
+	w.gathered, w.size = 0, 0
+	return w.drain(w.feed)
 }
 
 // release drops what has not been flushed.
 func (w *writer) release() {
-	mapping.DestroyDataChunk(&w.chunk)
-	if w.appender.Ptr != nil {
-		mapping.AppenderClear(w.appender)
-		mapping.AppenderDestroy(&w.appender)
+	if w.feed != nil {
+		w.feed.close()
 	}
-}
-
-func (w *writer) check(state mapping.State) error {
-	if state == mapping.StateError {
-		return w.failure(mapping.AppenderError(w.appender))
+	for _, slot := range w.slots {
+		mapping.DestroyDataChunk(&slot.chunk)
 	}
-	return nil
+	w.feed, w.slots = nil, nil
+	w.pinner.Unpin()
 }
