@@ -28,6 +28,8 @@ type Slot struct {
 	Padded bool
 	// NoNUL is true for a Text that cannot hold the character U+0000.
 	NoNUL bool
+	// Misreads, if set, reports a Text that the database would store as another without a word.
+	Misreads func(text []byte) bool
 }
 
 // IntegerSlot is a column of signed integers of that many bits.
@@ -69,11 +71,14 @@ func (s Slot) checkText(v *Vector) error {
 	if s.NoNUL && bytes.IndexByte(v.Bytes, 0) >= 0 {
 		return errors.New("a text holds a NUL character")
 	}
-	if s.MaxChars == 0 && s.MaxBytes == 0 {
+	if s.MaxChars == 0 && s.MaxBytes == 0 && s.Misreads == nil {
 		return nil
 	}
 	for row := range v.Ends {
 		text := v.At(row)
+		if s.Misreads != nil && s.Misreads(text) {
+			return fmt.Errorf("%q is not a value", text)
+		}
 		if s.MaxBytes > 0 && len(text) > s.MaxBytes {
 			return fmt.Errorf("a text of %d bytes is too long", len(text))
 		}

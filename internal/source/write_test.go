@@ -72,6 +72,8 @@ var mysqlConversions = []conversion{
 	{"timestamp '1960-01-01'", "timestamp null", ""},
 	{"NULL::timestamp", "timestamp not null", ""},
 	{"'😀'", "text character set latin1", ""},
+	{"2", "enum('s','xl')", ""},
+	{"2", "enum('2','1')", "2"},
 	{"'m'", "enum('s','xl')", ""},
 	{"repeat('x', 255) || ' '", "tinytext", ""},
 	{`'\x0102'::bytea`, "varbinary(1)", ""},

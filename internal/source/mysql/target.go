@@ -101,6 +101,7 @@ const firstDay, lastDay = -719528, 2932896
 
 var (
 	declaration = regexp.MustCompile(`^(\w*)(?:\((\d+))?`)
+	wholeNumber = regexp.MustCompile(`^\s*\+?\d+\s*$`)
 	integerBits = map[string]int{"tinyint": 8, "smallint": 16, "mediumint": 24, "int": 32, "bigint": 64}
 	textBytes   = map[string]int{"tinytext": 1<<8 - 1, "text": 1<<16 - 1, "mediumtext": 1<<24 - 1}
 	plainSlots  = map[string]datatype.Slot{
@@ -134,6 +135,11 @@ func slotOf(declared, collation string, nullable bool) datatype.Slot {
 		slot = datatype.IntegerSlot(declared, bits)
 	case binaryTypes.MatchString(name):
 		slot.Layout = datatype.Blob
+	case name == "enum", name == "set":
+		// A number that is no member would be taken for the place of one.
+		slot = datatype.Slot{Layout: datatype.Text, Misreads: func(text []byte) bool {
+			return wholeNumber.Match(text) && !strings.Contains(declared, "'"+string(text)+"'")
+		}}
 	case name == "char", name == "varchar":
 		slot = datatype.Slot{Layout: datatype.Text, MaxChars: length, Padded: name == "char"}
 	case strings.HasPrefix(collation, "utf8"):
