@@ -30,6 +30,7 @@ func BenchmarkDataPath(b *testing.B) {
 			b.Run("postgres_to_scratch", d.postgresToScratch)
 			b.Run("scratch_to_postgres", d.scratchToPostgres)
 			b.Run("postgres_to_postgres", d.postgresToPostgres)
+			b.Run("full_table", d.replaceFullTable)
 			b.Run("memory", d.memory)
 			for _, server := range []servers.Server{servers.MariaDB, servers.MySQL} {
 				b.Run(string(server)+"_to_scratch", func(b *testing.B) { d.mysqlToScratch(b, server) })
@@ -43,9 +44,9 @@ func (d dataPath) copyOut(b *testing.B) *exec.Cmd {
 	return d.pg.Client(b, "-c", "COPY "+d.name+" TO STDOUT (FORMAT binary)")
 }
 
-func (d dataPath) copyIn(b *testing.B, rows *os.File) *exec.Cmd {
+func (d dataPath) copyIn(b *testing.B, rows *os.File, first string) *exec.Cmd {
 	b.Helper()
-	command := d.pg.Client(b, "-c", "COPY sink FROM STDIN (FORMAT binary)")
+	command := d.pg.Client(b, "-c", first+"COPY sink FROM STDIN (FORMAT binary)")
 	command.Stdin = rows
 	return command
 }
@@ -76,7 +77,7 @@ func (d dataPath) scratchToPostgres(b *testing.B) {
 			d.emptySink(b)()
 			_, err := file.Seek(0, 0)
 			must(b, err)
-			return timed(b, d.copyIn(b, file))
+			return timed(b, d.copyIn(b, file, ""))
 		}},
 		contender{"the node", func() time.Duration {
 			d.emptySink(b)()
@@ -85,26 +86,41 @@ func (d dataPath) scratchToPostgres(b *testing.B) {
 		}})
 }
 
+// piped times psql piped to psql, which first runs the given SQL.
+func (d dataPath) piped(b *testing.B, first string) time.Duration {
+	b.Helper()
+	rows, pipe, err := os.Pipe()
+	must(b, err)
+	defer rows.Close()
+	dump, load := d.copyOut(b), d.copyIn(b, rows, first)
+	dump.Stdout = pipe
+	started := time.Now()
+	must(b, load.Start())
+	timed(b, dump)
+	// psql reads to the end of its input, which our own end of the pipe would hold open.
+	pipe.Close()
+	must(b, load.Wait())
+	return time.Since(started)
+}
+
 func (d dataPath) postgresToPostgres(b *testing.B) {
-	piped := func() time.Duration {
-		d.emptySink(b)()
-		rows, pipe, err := os.Pipe()
-		must(b, err)
-		defer rows.Close()
-		defer pipe.Close()
-		dump := d.copyOut(b)
-		dump.Stdout = pipe
-		// psql reads to the end of its input, which our own end of the pipe would hold open.
-		load := d.copyIn(b, rows)
-		must(b, load.Start())
-		started := time.Now()
-		timed(b, dump)
-		pipe.Close()
-		must(b, load.Wait())
-		return time.Since(started)
-	}
-	compare(d.name+": PostgreSQL to PostgreSQL", 1.25, contender{"psql piped to psql", piped},
+	compare(d.name+": PostgreSQL to PostgreSQL", 1.25,
+		contender{"psql piped to psql", func() time.Duration {
+			d.emptySink(b)()
+			return d.piped(b, "")
+		}},
 		chain(d.urls, replace("pg", d.query(), "pg", "sink")).contenders(b, d.emptySink(b))...)
+}
+
+// replaceFullTable shows what it costs that replace deletes the old rows, and locks no reader out.
+func (d dataPath) replaceFullTable(b *testing.B) {
+	d.emptySink(b)()
+	d.piped(b, "")
+	compare(d.name+": PostgreSQL over a full table", 0,
+		contender{"TRUNCATE, and psql piped to psql", func() time.Duration { return d.piped(b, "TRUNCATE sink;") }},
+		contender{"dp run", func() time.Duration {
+			return timed(b, chain(d.urls, replace("pg", d.query(), "pg", "sink")).command(b))
+		}})
 }
 
 func (d dataPath) memory(b *testing.B) {
