@@ -35,13 +35,29 @@ func canonical(document any) []byte {
 	decoder.UseNumber()
 	var tree any
 	_ = decoder.Decode(&tree) // It was valid a moment ago.
+	forgetNulls(tree)
 	return appendValue(make([]byte, 0, len(text)), tree)
+}
+
+// forgetNulls removes the members that are null, and the objects that had no others. It reports
+// whether the value itself is to go.
+func forgetNulls(value any) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		had := len(value)
+		maps.DeleteFunc(value, func(_ string, member any) bool { return forgetNulls(member) })
+		return had > 0 && len(value) == 0
+	case []any:
+		for _, element := range value {
+			forgetNulls(element)
+		}
+	}
+	return value == nil
 }
 
 func appendValue(out []byte, value any) []byte {
 	switch value := value.(type) {
 	case map[string]any:
-		maps.DeleteFunc(value, func(_ string, member any) bool { return member == nil })
 		out = append(out, '{')
 		for i, key := range slices.Sorted(maps.Keys(value)) {
 			out = appendValue(append(appendString(separate(out, i), key), ':'), value[key])

@@ -72,3 +72,7 @@ var (
 	FieldImmutable = define("object.update.immutable", 409,
 		"A field was changed that is fixed once its object exists.", "This cannot be changed. Make a new one instead.")
 )
+
+// BumpFailed is a failure of dp bump.
+var BumpFailed = define("repository.bump.failed", 422,
+	"The numbers and pins of a repository could not be brought up to date. No file was changed.", "The repository could not be updated.")
