@@ -1,10 +1,8 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
-	"slices"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
@@ -26,24 +24,41 @@ type Change struct {
 	Current v1alpha1.Version
 }
 
-// Compare reads a working copy, whoever manages it, and its current release.
-func (c *Client) Compare(ctx context.Context, name Name) (Change, error) {
-	workingCopy, err := c.WorkingCopy(ctx, name)
-	if err == nil && workingCopy == nil {
-		err = c.noWorkingCopy(name)
+// Compare sets an id's draft beside its current release, whoever manages it, after doing the same for
+// the drafts that it pins.
+func (c *Client) Compare(ctx context.Context, name Name) ([]Change, error) {
+	draft, err := c.WorkingCopy(ctx, name)
+	if err != nil || draft == nil {
+		return nil, cmp.Or(err, c.noWorkingCopy(name))
 	}
+	s, err := c.gatherDraft(ctx, draft)
 	if err != nil {
-		return Change{}, err
+		return nil, err
 	}
-	return c.changeOf(ctx, workingCopy)
+	return c.changes(ctx, draft, s)
 }
 
-func (c *Client) changeOf(ctx context.Context, draft v1alpha1.WorkingCopy) (change Change, err error) {
-	change.Draft = draft
-	if current := draft.Observed().Current; current != 0 {
-		change.Current, err = c.Version(ctx, NameOf(draft).At(current))
+func (c *Client) gatherDraft(ctx context.Context, draft v1alpha1.WorkingCopy) (*Snapshot, error) {
+	if !StandingOf(draft).Draft {
+		return nil, notDraft(draft)
 	}
-	return change, err
+	return c.gather(ctx, draft.Definition())
+}
+
+func (c *Client) changes(ctx context.Context, root v1alpha1.WorkingCopy, s *Snapshot) (changes []Change, err error) {
+	for _, ref := range Closure(root.Definition(), s) {
+		member, _ := s.member(ref)
+		if draft, isDraft := member.(v1alpha1.WorkingCopy); isDraft {
+			changes = append(changes, Change{Draft: draft})
+		}
+	}
+	changes = append(changes, Change{Draft: root})
+	for i, change := range changes {
+		if current := change.Draft.Observed().Current; current != 0 && err == nil {
+			changes[i].Current, err = c.Version(ctx, NameOf(change.Draft).At(current))
+		}
+	}
+	return changes, err
 }
 
 // Propose works out what releasing an id's draft would put live. The drafts that it pins are
@@ -53,52 +68,41 @@ func (c *Client) Propose(ctx context.Context, name Name, withDependencies bool) 
 	if err != nil {
 		return nil, err
 	}
-	if !StandingOf(draft).Draft {
-		return nil, notDraft(draft)
-	}
-	s, err := c.gather(ctx, draft.Definition())
+	s, err := c.gatherDraft(ctx, draft)
 	if err != nil {
 		return nil, err
 	}
-	if !complete(draft.Definition(), s) {
-		return nil, validate.Object(draft, s, plan.DefaultLimits)
+	// The gates would wait for what is missing, where a person wants to be told.
+	if problems := validate.Object(draft, s, plan.DefaultLimits); len(problems) > 0 && !complete(draft.Definition(), s) {
+		return nil, problems
 	}
 	review := &Review{Proposal: v1alpha1.Proposal{Draft: StandingOf(draft).Digest, Dependencies: digests(draft.Definition(), s)}}
-	var drafts []v1alpha1.WorkingCopy
 	for _, dependency := range review.Dependencies {
-		if !s.unreleased(dependency.Ref) {
-			continue
+		if s.unreleased(dependency.Ref) {
+			if err := s.includable(name, dependency.Ref, withDependencies); err != nil {
+				return nil, err
+			}
+			review.Members = append(review.Members, dependency.Ref)
 		}
-		member, err := s.includable(name, dependency.Ref, withDependencies)
-		if err != nil {
-			return nil, err
-		}
-		review.Members, drafts = append(review.Members, dependency.Ref), append(drafts, member)
 	}
-	for _, draft := range append(drafts, draft) {
-		change, err := c.changeOf(ctx, draft)
-		if err != nil {
-			return nil, err
-		}
-		review.Changes = append(review.Changes, change)
-	}
-	return review, nil
+	review.Changes, err = c.changes(ctx, draft, s)
+	return review, err
 }
 
-// includable finds the draft that an unreleased pin means, if it may be a member.
-func (s *Snapshot) includable(root Name, ref v1alpha1.Ref, wanted bool) (v1alpha1.WorkingCopy, error) {
+// includable fails unless an unreleased pin means a draft that may be a member.
+func (s *Snapshot) includable(root Name, ref v1alpha1.Ref, wanted bool) error {
 	code := fault.DependencyNotReleased.In(root.Kind)
 	member, _ := s.member(ref)
 	draft, isDraft := member.(v1alpha1.WorkingCopy)
 	switch {
 	case isDiscarded(member):
-		return nil, code.Errorf("%s pins %s, which was discarded: restore it, or pin another version", root, ref)
+		return code.Errorf("%s pins %s, which was discarded: restore it, or pin another version", root, ref)
 	case !isDraft || draft.Release() != nil:
-		return nil, code.Errorf("%s pins %s, whose own release has not passed its gates", root, ref)
+		return code.Errorf("%s pins %s, whose own release has not passed its gates", root, ref)
 	case !wanted:
-		return nil, code.Errorf("%s pins %s, which is a draft: release that first, or release with dependencies", root, ref)
+		return code.Errorf("%s pins %s, which is a draft: release that first, or release with dependencies", root, ref)
 	default:
-		return draft, nil
+		return nil
 	}
 }
 
@@ -200,63 +204,5 @@ func (c *Client) awaitAnswer(ctx context.Context, ref v1alpha1.Ref, action v1alp
 		default:
 			return false, nil
 		}
-	})
-}
-
-// Request files a ReleaseRequest for what was reviewed.
-func (c *Client) Request(ctx context.Context, review *Review, note string) (*v1alpha1.ReleaseRequest, error) {
-	request := &v1alpha1.ReleaseRequest{
-		ObjectMeta: metav1.ObjectMeta{Namespace: c.namespace, GenerateName: v1alpha1.VersionName(review.Draft.ID, review.Draft.Version) + "-"},
-		Spec:       v1alpha1.ReleaseRequestSpec{Note: note, Proposal: review.Proposal},
-	}
-	return request, Refusal(c.cluster.Create(ctx, request))
-}
-
-// ReleaseRequest reads a ReleaseRequest.
-func (c *Client) ReleaseRequest(ctx context.Context, name string) (*v1alpha1.ReleaseRequest, error) {
-	request, err := get(ctx, c.cluster, c.namespace, name, &v1alpha1.ReleaseRequest{})
-	if request == nil && err == nil {
-		err = fault.ReleaseRequestNotFound.Errorf("there is no ReleaseRequest %s in %s", name, c.namespace)
-	}
-	return request, err
-}
-
-// ReviewOf reads the bodies that a ReleaseRequest names, and fails if any has changed since.
-func (c *Client) ReviewOf(ctx context.Context, request *v1alpha1.ReleaseRequest) (*Review, error) {
-	proposal := &request.Spec.Proposal
-	review, err := c.Propose(ctx, nameIn(proposal.Draft.Normal()), true)
-	if err != nil {
-		return nil, err
-	}
-	// What the releaser reads is worked out from the bodies, so a request cannot leave a member out of sight.
-	unnamed := func(digest v1alpha1.Digest) bool { return !slices.Contains(proposal.Dependencies, digest) }
-	if review.Draft != proposal.Draft || slices.ContainsFunc(review.Dependencies, unnamed) {
-		return nil, fault.ReviewedBodyChanged.In(proposal.Draft.Kind).Errorf("the drafts have changed since %s was filed", request.Name)
-	}
-	return review, nil
-}
-
-// Decide answers a ReleaseRequest. After an approval it waits until the release has been asked for.
-func (c *Client) Decide(ctx context.Context, name string, decision v1alpha1.Decision) error {
-	err := write(ctx, func() error {
-		request, err := c.ReleaseRequest(ctx, name)
-		if err != nil {
-			return err
-		}
-		request.Spec.Decision = &decision
-		return c.cluster.Update(ctx, request)
-	})
-	if err != nil || decision.Reject {
-		return err
-	}
-	return poll(ctx, func(ctx context.Context) (bool, error) {
-		request, err := c.ReleaseRequest(ctx, name)
-		if err != nil || request.Status.ObservedGeneration != request.Generation {
-			return false, err
-		}
-		if request.Status.Phase == v1alpha1.RequestOutdated {
-			return false, fault.ReviewedBodyChanged.In(request.Spec.Draft.Kind).Errorf("the drafts have changed since %s was filed", name)
-		}
-		return true, nil
 	})
 }

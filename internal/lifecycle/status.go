@@ -19,6 +19,9 @@ const (
 	maxPinnedBy = 5
 )
 
+// reasonOverridden is that of ChecksPassed when they did not, and a person gave a reason.
+const reasonOverridden = "Overridden"
+
 func failureOf(err error) *v1alpha1.Failure {
 	return &v1alpha1.Failure{Code: string(fault.CodeOf(err)), Message: fault.Cut(err.Error(), maxMessage)}
 }
@@ -94,7 +97,7 @@ func (f facts) releasedStatus(version v1alpha1.Version, release record.Release) 
 		status.SetCondition(gate, metav1.ConditionTrue, "Passed", "")
 	}
 	if release.Override != "" {
-		status.SetCondition(v1alpha1.ConditionChecksPassed, metav1.ConditionTrue, "Overridden", release.Override)
+		status.SetCondition(v1alpha1.ConditionChecksPassed, metav1.ConditionTrue, reasonOverridden, release.Override)
 	}
 	return status
 }

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/spf13/cobra"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
+	"github.com/datapipelines-dev/datapipelines/internal/manifest"
+	"github.com/datapipelines-dev/datapipelines/internal/result"
+)
+
+func init() { commands = append(commands, newDiffCommand) }
+
+func newDiffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "diff ID",
+		Short:   "Show how a draft, and the drafts that it pins, differ from their releases",
+		Example: "  dp diff finance/revenue/monthly_report",
+		Args:    cobra.ExactArgs(1),
+	}
+	return onID(cmd, func(cmd *cobra.Command, id subject, _ []string) error {
+		changes, err := id.Compare(cmd.Context(), id.Name)
+		if err != nil {
+			return err
+		}
+		for _, change := range changes {
+			if err := printChange(cmd.OutOrStdout(), change); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// printChange writes a unified diff from the current release to the draft.
+func printChange(w io.Writer, change lifecycle.Change) error {
+	draft, editor := lifecycle.StandingOf(change.Draft), v1alpha1.EditedBy.Of(change.Draft)
+	from, before := "nothing released", []v1alpha1.Definition{}
+	if change.Current != nil {
+		from, before = v1alpha1.RefOf(change.Current).String(), append(before, change.Current.Definition())
+	}
+	old, err := manifest.Encode(before...)
+	if err != nil {
+		return err
+	}
+	updated, err := manifest.Encode(change.Draft.Definition())
+	if err != nil {
+		return err
+	}
+	to := fmt.Sprintf("%s (%.*s, by %s through %s)", draft.Ref, shortHash, draft.Hash, result.Printable(editor.User), editor.Surface)
+	// Encode escapes whatever a terminal would act on or hide, so a draft cannot cover part of itself up.
+	_, err = fmt.Fprintln(w, strings.TrimSuffix(udiff.Unified(from, to, string(old), string(updated)), "\n"))
+	return err
+}
