@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -19,6 +20,8 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/dispatch"
+	"github.com/datapipelines-dev/datapipelines/internal/executor"
 	"github.com/datapipelines-dev/datapipelines/internal/pki"
 	"github.com/datapipelines-dev/datapipelines/internal/record"
 	"github.com/datapipelines-dev/datapipelines/internal/workspace"
@@ -38,6 +41,7 @@ type services struct {
 	record     *record.DB
 	authority  *pki.Authority
 	workspaces *workspace.Directory
+	dispatcher *dispatch.Dispatcher
 }
 
 // parts add themselves to a manager. Controllers run on the leader, and webhooks on every replica.
@@ -45,6 +49,11 @@ var parts = []func(context.Context, ctrl.Manager, *services) error{
 	setUpAdmissionTrust,
 	setUpAdmission,
 	setUpReleases,
+	setUpExecutions,
+	setUpPools,
+	setUpHousekeeping,
+	setUpDatasources,
+	setUpWorkspaces,
 }
 
 // +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update,namespace=datapipelines-system
@@ -71,10 +80,7 @@ func Run(ctx context.Context, cluster *rest.Config, settings Settings) error {
 	if err != nil {
 		return err
 	}
-	shared := &services{
-		settings: settings, record: db, authority: authority,
-		workspaces: &workspace.Directory{Cache: mgr.GetClient(), Live: mgr.GetAPIReader(), Policy: settings.Workspaces},
-	}
+	shared := newServices(mgr, settings, db, authority)
 	for _, setUp := range parts {
 		if err := setUp(ctx, mgr, shared); err != nil {
 			return err
@@ -84,6 +90,19 @@ func Run(ctx context.Context, cluster *rest.Config, settings Settings) error {
 		return err
 	}
 	return mgr.Start(ctx)
+}
+
+func newServices(mgr ctrl.Manager, settings Settings, db *record.DB, authority *pki.Authority) *services {
+	cached, live := mgr.GetCache(), mgr.GetAPIReader()
+	workspaces := &workspace.Directory{Cache: cached, Live: live, Policy: settings.Workspaces}
+	return &services{
+		settings: settings, record: db, authority: authority, workspaces: workspaces,
+		dispatcher: &dispatch.Dispatcher{
+			Record: db, Workspaces: workspaces, Credentials: dispatch.NewCredentials(cached, live),
+			Fleet:     &dispatch.Fleet{Cache: cached, Live: live, Dialer: executor.NewDialer(authority)},
+			Heartbeat: settings.Heartbeat, StartTimeout: settings.StartTimeout,
+		},
+	}
 }
 
 func newManager(cluster *rest.Config, settings Settings, authority *pki.Authority) (ctrl.Manager, error) {
@@ -113,6 +132,8 @@ func cacheOptions(settings Settings) cache.Options {
 		DefaultTransform: cache.TransformStripManagedFields(),
 		ByObject:         webhookConfigurationsNamed(settings.WebhookConfiguration),
 	}
+	options.ByObject[&corev1.Pod{}] = cache.ByObject{Label: labels.SelectorFromSet(dispatch.ExecutorLabels)}
+	options.ByObject[dispatch.SecretMetadata()] = cache.ByObject{Transform: dispatch.OnlyVersions}
 	if len(settings.Namespaces) > 0 {
 		options.DefaultNamespaces = map[string]cache.Config{}
 		for _, namespace := range settings.Namespaces {

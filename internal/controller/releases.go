@@ -13,9 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
-	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
-	"github.com/datapipelines-dev/datapipelines/internal/plan"
 )
 
 const workspacesAtOnce = 8
@@ -29,14 +27,11 @@ const workspacesAtOnce = 8
 func setUpReleases(_ context.Context, mgr ctrl.Manager, s *services) error {
 	keeper := &lifecycle.Keeper{
 		Reader: lifecycle.Reader{Directory: s.workspaces}, Cluster: mgr.GetClient(),
-		Record: s.record, Checks: noExecutors{}, KeyNamespace: s.settings.Namespace,
+		Record: s.record, Checks: s.dispatcher, KeyNamespace: s.settings.Namespace,
 	}
 	checksDone := source.Func(func(_ context.Context, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) error {
 		keeper.Wake = func(namespace string) { queue.Add(namespaceRequest(namespace)) }
 		return nil
-	})
-	itsNamespace := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []ctrl.Request {
-		return []ctrl.Request{namespaceRequest(object.GetNamespace())}
 	})
 	builder := ctrl.NewControllerManagedBy(mgr).Named("releases").
 		WithOptions(controller.Options{MaxConcurrentReconciles: workspacesAtOnce, RateLimiter: untilTheRecordIsBack()}).
@@ -49,12 +44,9 @@ func setUpReleases(_ context.Context, mgr ctrl.Manager, s *services) error {
 	}))
 }
 
-// noExecutors is the CheckRunner of a manager that cannot reach executors: checks wait.
-type noExecutors struct{}
-
-func (noExecutors) RunChecks(context.Context, string, *plan.Plan) (v1alpha1.Outcome, error) {
-	return v1alpha1.Outcome{}, fault.ExecutorUnavailable.Errorf("this manager has no executors")
-}
+var itsNamespace = handler.EnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []ctrl.Request {
+	return []ctrl.Request{namespaceRequest(object.GetNamespace())}
+})
 
 func namespaceRequest(namespace string) ctrl.Request {
 	return ctrl.Request{NamespacedName: client.ObjectKey{Name: namespace}}

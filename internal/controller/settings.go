@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"slices"
 	"time"
 
 	"github.com/datapipelines-dev/datapipelines/internal/record"
@@ -39,6 +40,11 @@ type Settings struct {
 	Workspaces   workspace.Policy
 }
 
+// serves reports whether a namespace may be a workspace.
+func (s *Settings) serves(namespace string) bool {
+	return len(s.Namespaces) == 0 || slices.Contains(s.Namespaces, namespace)
+}
+
 // DefaultSettings are those of a manager that the chart installs.
 func DefaultSettings() Settings {
 	return Settings{
@@ -53,6 +59,6 @@ func DefaultSettings() Settings {
 		LeaderElection:       true,
 		ExecutorPullPolicy:   "IfNotPresent",
 		Heartbeat:            15 * time.Second,
-		StartTimeout:         5 * time.Minute,
+		StartTimeout:         3 * time.Minute,
 	}
 }

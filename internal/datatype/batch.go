@@ -61,6 +61,33 @@ func (b *Batch) Size() int {
 	return size
 }
 
+// Keep drops all rows but those from from up to to.
+func (b *Batch) Keep(from, to int) {
+	for i := range b.Vectors {
+		v := &b.Vectors[i]
+		if len(v.Ends) > 0 && from > 0 {
+			dropped := v.Ends[from-1]
+			v.Bytes = append(v.Bytes[:0], v.Bytes[dropped:]...)
+			for row := from; row < to; row++ {
+				v.Ends[row] -= dropped
+			}
+		}
+		v.Null, v.Ints, v.Wides = keep(v.Null, from, to), keep(v.Ints, from, to), keep(v.Wides, from, to)
+		v.Floats, v.Ends = keep(v.Floats, from, to), keep(v.Ends, from, to)
+		if len(v.Ends) > 0 {
+			v.Bytes = v.Bytes[:v.Ends[len(v.Ends)-1]]
+		}
+	}
+	b.Len = to - from
+}
+
+func keep[T any](values []T, from, to int) []T {
+	if len(values) == 0 {
+		return values
+	}
+	return append(values[:0], values[from:to]...)
+}
+
 // Reset empties the vector and keeps its memory.
 func (v *Vector) Reset() {
 	*v = Vector{Null: v.Null[:0], Ints: v.Ints[:0], Wides: v.Wides[:0], Floats: v.Floats[:0], Bytes: v.Bytes[:0], Ends: v.Ends[:0]}

@@ -64,6 +64,13 @@ func open(config source.Config) *pool {
 	return &pool{database: database, err: err}
 }
 
+// CheckConfig reports what is wrong with a connection's settings. It does not connect.
+func CheckConfig(config source.Config) error {
+	p := open(config)
+	p.close()
+	return p.err
+}
+
 func (d *databases) get(config source.Config) (source.Database, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()

@@ -22,6 +22,13 @@ const (
 	ExecutionAborted  EventType = "execution_aborted"
 )
 
+// LastEvent is the type of the event that ends a run in this phase.
+func LastEvent(phase v1alpha1.Phase) EventType {
+	return map[v1alpha1.Phase]EventType{
+		v1alpha1.PhaseSucceeded: PipelineCompleted, v1alpha1.PhaseFailed: PipelineFailed, v1alpha1.PhaseAborted: ExecutionAborted,
+	}[phase]
+}
+
 // Event is one fact about a run.
 type Event struct {
 	// Seq counts a run's events from 1.
@@ -49,8 +56,5 @@ func (r *reporter) emit(event Event) {
 }
 
 func (r *reporter) finish(outcome v1alpha1.Outcome) {
-	last := map[v1alpha1.Phase]EventType{
-		v1alpha1.PhaseSucceeded: PipelineCompleted, v1alpha1.PhaseFailed: PipelineFailed, v1alpha1.PhaseAborted: ExecutionAborted,
-	}
-	r.emit(Event{Type: last[outcome.Phase], Outcome: &outcome})
+	r.emit(Event{Type: LastEvent(outcome.Phase), Outcome: &outcome})
 }

@@ -4,8 +4,6 @@ package fault
 var (
 	RunNotFound = define("pipeline.execution.not_found", 404,
 		"The workspace has no run with that id.", "That run does not exist.")
-	RunInvalid = define("pipeline.execution.invalid", 400,
-		"An Execution names no pipeline, or asks for a pod that cannot be made.", "The request to run is not complete.")
 	RunRestored = define("pipeline.execution.restored", 409,
 		"The Execution is a copy of an earlier one, such as from a backup, so it does not run.", "This is a copy of an earlier run. It was not run again.")
 	ConcurrencyLimit = define("pipeline.execution.concurrency_limit", 429,
@@ -24,6 +22,8 @@ var (
 		"No node could take the executor's pod. The run never started.", "There was no room to start the run.")
 	ExecutorImageUnavailable = define("executor.pod.image_pull_failed", 503,
 		"The executor's image could not be pulled. The run never started.", "The run could not be started.")
+	ExecutorTooLarge = define("executor.pod.too_large", 422,
+		"The run needs a larger pod than the workspace allows.", "The run asks for more than it is allowed.")
 	ExecutorUnavailable = define("executor.pod.start_failed", 503,
 		"The executor's pod was refused, or did not come up in time. The run never started.", "The run could not be started.")
 )

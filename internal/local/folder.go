@@ -17,7 +17,10 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/pki"
 )
 
-const loopback = "127.0.0.1"
+const (
+	loopback = "127.0.0.1"
+	envFile  = "env"
+)
 
 // folder is where a control plane keeps its data. One process has it at a time.
 type folder struct {
@@ -57,6 +60,8 @@ func openFolder(ctx context.Context, dir string) (_ *folder, err error) {
 	} else if err != nil {
 		return nil, err
 	}
+	// One that was killed has left its own.
+	_ = os.Remove(f.path(envFile))
 	err = await(ctx, func(context.Context) (err error) {
 		f.children, err = lock(f.path("children.lock"))
 		return err

@@ -6,7 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -27,6 +32,7 @@ type Plane struct {
 	postgres   *postgres
 	admin      client.Client
 	manager    *task
+	node       *task
 }
 
 // Start brings a control plane up in dir, with what it held before, and returns once admission works.
@@ -74,6 +80,10 @@ func (p *Plane) start(ctx context.Context) (err error) {
 	if err := p.folder.write("kubeconfig", kubeconfig); err != nil {
 		return err
 	}
+	if err := clearPods(ctx, p.admin); err != nil {
+		return err
+	}
+	p.node = startTask(ctx, func(ctx context.Context) error { return runNode(ctx, admin, p.folder) })
 	return p.StartManager(ctx)
 }
 
@@ -99,6 +109,25 @@ func (p *Plane) Config(user string, groups ...string) (*rest.Config, error) {
 
 // KubeconfigPath is the file with which kubectl may do everything.
 func (p *Plane) KubeconfigPath() string { return p.folder.path("kubeconfig") }
+
+// Publish writes the file env, with a shell export of each variable, and returns its path. The file
+// is there only while the plane is up, so a script can wait for it.
+func (p *Plane) Publish(variables map[string]string) (path string, err error) {
+	var exports []byte
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		exports = fmt.Appendf(exports, "export %s=%s\n", name, shellWord(variables[name]))
+	}
+	return p.folder.path(envFile), p.folder.write(envFile, exports)
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
 
 // StartManager runs the manager, with only the rights that it has in a cluster, and waits until
 // admission works.
@@ -153,6 +182,8 @@ func (p *Plane) Wait(ctx context.Context) error {
 		return nil
 	case <-p.manager.ended:
 		return fmt.Errorf("the manager ended: %w", p.manager.err)
+	case <-p.node.ended:
+		return fmt.Errorf("running executors: %w", p.node.err)
 	case <-p.postgres.ended:
 		return p.postgres.failure()
 	case <-p.kubernetes.etcd.ended:
@@ -164,7 +195,9 @@ func (p *Plane) Wait(ctx context.Context) error {
 
 // Stop ends all that the plane started, and gives up its folder.
 func (p *Plane) Stop() {
+	_ = os.Remove(p.folder.path(envFile))
 	p.manager.stop()
+	p.node.stop()
 	p.kubernetes.shutDown()
 	if p.postgres != nil {
 		p.postgres.shutDown()

@@ -31,7 +31,8 @@ const (
 
 // DB is the record. It is safe for concurrent use.
 type DB struct {
-	pool *pgxpool.Pool
+	pool     *pgxpool.Pool
+	listener *listener
 
 	migrating sync.Mutex
 	migrated  bool
@@ -53,12 +54,16 @@ func Open(url string) (*DB, error) {
 	}
 	db := &DB{}
 	config.BeforeConnect = db.migrate
+	db.listener = newListener(config.ConnConfig)
 	db.pool, err = pgxpool.NewWithConfig(context.Background(), config)
 	return db, err
 }
 
 // Close waits for the calls under way, and lets go of the connections.
-func (db *DB) Close() { db.pool.Close() }
+func (db *DB) Close() {
+	db.listener.close()
+	db.pool.Close()
+}
 
 // Ping reports whether the record can be used now.
 func (db *DB) Ping(ctx context.Context) error { return unavailable(db.pool.Ping(ctx)) }

@@ -4,8 +4,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 )
@@ -14,7 +12,6 @@ const (
 	maxParallelNodes = 64
 	maxThreads       = 64
 	minMemoryMb      = 32
-	maxQuantityText  = 20
 )
 
 func (v *validator) settings(path string, settings *v1alpha1.Settings) {
@@ -70,14 +67,8 @@ func (v *validator) placement(path string, placement v1alpha1.Placement) {
 }
 
 func (v *validator) quantity(path, given, example string) {
-	if given == "" {
+	if given == "" || v1alpha1.Quantity(given).Sign() > 0 {
 		return
-	}
-	// An exponent is refused unread: comparing 1e999999999 takes as long as writing it out.
-	if len(given) <= maxQuantityText && !strings.ContainsAny(given, "eE") {
-		if parsed, err := resource.ParseQuantity(given); err == nil && parsed.Sign() > 0 {
-			return
-		}
 	}
 	v.refuse(fault.FieldInvalid, path, "%q is not a quantity above zero, such as %s", given, example)
 }

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
@@ -108,13 +106,7 @@ func count(n int32) float64 { return float64(n) }
 
 func duration(d v1alpha1.Duration) float64 { return d.Or(0).Seconds() }
 
-func quantity(text string) float64 {
-	parsed, err := resource.ParseQuantity(text)
-	if err != nil {
-		return 0
-	}
-	return parsed.AsApproximateFloat64()
-}
+func quantity(text string) float64 { return v1alpha1.Quantity(text).AsApproximateFloat64() }
 
 func mergePods(defaults, own *v1alpha1.PodSettings) v1alpha1.PodSettings {
 	return v1alpha1.PodSettings{

@@ -14,14 +14,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-logr/logr"
 	"github.com/onsi/gomega"
-	"k8s.io/klog/v2"
-	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/datapipelines-dev/datapipelines/internal/cli"
 	"github.com/datapipelines-dev/datapipelines/internal/controller"
 	"github.com/datapipelines-dev/datapipelines/internal/local"
+	"github.com/datapipelines-dev/datapipelines/internal/telemetry"
 )
 
 // Plane is the package's control plane. A test that stops a part of it must not be parallel, and
@@ -56,9 +54,11 @@ func run(m *testing.M) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	logger := logr.FromSlogHandler(slog.NewTextHandler(log, nil))
-	ctrl.SetLogger(logger)
-	klog.SetLogger(logger)
+	flush, err := telemetry.Start(context.Background(), "dp-manager", log, slog.LevelInfo)
+	if err != nil {
+		return 0, err
+	}
+	defer flush()
 	gomega.SetDefaultEventuallyTimeout(Patience)
 	gomega.SetDefaultEventuallyPollingInterval(25 * time.Millisecond)
 

@@ -20,8 +20,28 @@ spec:
     - jsonPath: .spec.pipeline.id
       name: Pipeline
       type: string
+    - jsonPath: .status.version
+      name: Version
+      type: integer
     - jsonPath: .status.phase
       name: Phase
+      type: string
+    - jsonPath: .status.result.rows
+      name: Rows
+      type: integer
+    - jsonPath: .status.duration
+      name: Duration
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.executor
+      name: Executor
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      priority: 1
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
@@ -98,6 +118,7 @@ spec:
           status:
             default:
               observedGeneration: -1
+              phase: PENDING
             description: ExecutionStatus is how far the run has come.
             properties:
               checks:
@@ -192,6 +213,13 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              draft:
+                description: Draft is true when the pipeline, or something that it
+                  pins, was not released.
+                type: boolean
+              duration:
+                description: Duration is how long the run took there.
+                type: string
               error:
                 description: Error says why it did not succeed.
                 properties:
@@ -205,9 +233,15 @@ spec:
                     description: Node is the node that failed, if one did.
                     type: string
                 type: object
+              executor:
+                description: Executor is the pod that has or had the run.
+                type: string
               finishedAt:
                 description: FinishedAt is when the run ended.
                 format: date-time
+                type: string
+              hash:
+                description: Hash is the SHA-256 of that pipeline's body.
                 type: string
               nodes:
                 description: Nodes are in the order of the definition.
@@ -276,6 +310,11 @@ spec:
                 description: StartedAt is when an executor began the run.
                 format: date-time
                 type: string
+              version:
+                description: Version is the number of the pipeline that the run was
+                  frozen with.
+                format: int32
+                type: integer
             type: object
         type: object
     served: true

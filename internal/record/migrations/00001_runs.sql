@@ -18,6 +18,7 @@ CREATE TABLE runs (
     correlation_id text NOT NULL,
     result_ttl     interval NOT NULL,
     created_at     timestamptz NOT NULL DEFAULT clock_timestamp(),
+    memory_mb      integer NOT NULL,
     -- The size of the pod that the run waits for, if it is to have its own.
     dedicated      json,
     executor       text NOT NULL DEFAULT '',

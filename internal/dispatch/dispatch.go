@@ -1,0 +1,128 @@
+// Package dispatch takes runs to executors, and what they produce to the record.
+//
+// The record decides: a run happens where its row's claim says, and has ended when its row says so.
+// All else here can be lost or done twice, by any number of processes.
+package dispatch
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/uuid"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
+	"github.com/datapipelines-dev/datapipelines/internal/record"
+	"github.com/datapipelines-dev/datapipelines/internal/source"
+	"github.com/datapipelines-dev/datapipelines/internal/workspace"
+)
+
+// Request is a run that is frozen, and allowed.
+type Request struct {
+	Workspace *workspace.Workspace
+	// Run is its row. Dispatch fills in where it runs.
+	Run         *record.Run
+	Plan        *plan.Plan
+	Datasources map[string]source.Config
+	Placement   v1alpha1.Placement
+	// TraceParent names the span of whatever asked, if that is traced.
+	TraceParent string
+}
+
+// Dispatcher carries this process's runs.
+type Dispatcher struct {
+	Record      *record.DB
+	Fleet       *Fleet
+	Workspaces  *workspace.Directory
+	Credentials *Credentials
+	// Heartbeat is how often an executor is heard from, and StartTimeout how long a run waits for one.
+	Heartbeat, StartTimeout time.Duration
+
+	flights sync.Map // of *Flight, by run id
+	queues  sync.Map // of *queue, by namespace
+}
+
+// NewRun begins the row of a run in a workspace.
+func NewRun(w *workspace.Workspace, kind record.RunKind, id types.UID) *record.Run {
+	return &record.Run{
+		ID: id, Kind: kind, Workspace: w.UID, Namespace: w.Name,
+		CorrelationID: string(id), ResultTTL: w.Spec.Retention.Results.Or(0),
+	}
+}
+
+// Launch finds the run an executor and follows it, in the background. If the record has the run
+// already, it follows that one. Ending ctx leaves the run going, for another process to adopt.
+func (d *Dispatcher) Launch(ctx context.Context, request *Request, changed func()) *Flight {
+	return d.newFlight(request.Run, changed).takeOff(ctx, request)
+}
+
+// Adopt follows a claimed run, in the background. With a reason to stop, it cancels the run
+// first, so that one that was claimed but never started does not start now.
+func (d *Dispatcher) Adopt(ctx context.Context, run *record.Run, stop string, changed func()) *Flight {
+	flight := d.newFlight(run, changed)
+	if stop != "" {
+		flight.Cancel(stop)
+	}
+	return flight.takeOff(ctx, nil)
+}
+
+// Carries reports whether this process has a flight for the run.
+func (d *Dispatcher) Carries(run types.UID) bool {
+	_, carried := d.flights.Load(run)
+	return carried
+}
+
+// Refuse ends a run that has not started, and returns its row. If it has started after all, the row
+// says so and the run goes on.
+func (d *Dispatcher) Refuse(ctx context.Context, run *record.Run, why error) (*record.Run, error) {
+	phase := v1alpha1.PhaseFailed
+	switch fault.CodeOf(why) {
+	case fault.RunAborted, fault.RunRestored, fault.InstanceLost:
+		phase = v1alpha1.PhaseAborted
+	}
+	unclaimed := *run
+	unclaimed.Claim = record.Claim{}
+	ended, err := d.Record.End(ctx, &unclaimed, ending(phase, why))
+	if err == nil && ended.Claim == unclaimed.Claim {
+		report(ctx, ended)
+	}
+	return ended, err
+}
+
+// checker is who the record says has asked for release checks.
+const checker = "system:datapipelines:release-checks"
+
+// RunChecks runs a plan that writes nothing, with no object, and waits for its outcome. An error
+// means that it could not be run. Ending ctx cancels it.
+func (d *Dispatcher) RunChecks(ctx context.Context, namespace string, checks *plan.Plan) (v1alpha1.Outcome, error) {
+	w, err := d.Workspaces.Get(ctx, namespace)
+	if err != nil {
+		return v1alpha1.Outcome{}, err
+	}
+	datasources, err := d.Credentials.Named(ctx, namespace, checks.Datasources)
+	if err != nil {
+		return v1alpha1.Outcome{}, err
+	}
+	run := NewRun(w, record.KindChecks, uuid.NewUUID())
+	run.RequestedBy = checker
+
+	// The flight outlasts ctx by as long as it takes to store that the run was cancelled.
+	lasting, land := context.WithCancel(context.WithoutCancel(ctx))
+	flight := d.Launch(lasting, &Request{Workspace: w, Run: run, Plan: checks, Datasources: datasources}, func() {})
+	select {
+	case <-flight.done:
+		land()
+	case <-ctx.Done():
+		flight.Cancel("the checks are no longer needed")
+		time.AfterFunc(d.Heartbeat, land)
+		return v1alpha1.Outcome{}, context.Cause(ctx)
+	}
+	state := flight.State()
+	if outcome := state.Run.Outcome; state.Err == nil && outcome.StartedAt == nil {
+		return outcome, fault.Code(outcome.Error.Code).Errorf("%s", outcome.Error.Message)
+	}
+	return state.Run.Outcome, state.Err
+}

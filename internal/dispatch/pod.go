@@ -1,0 +1,108 @@
+package dispatch
+
+import (
+	"cmp"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+)
+
+// ExecutorLabels are on every executor pod.
+var ExecutorLabels = map[string]string{"app.kubernetes.io/name": "datapipelines", "app.kubernetes.io/component": "executor"}
+
+const (
+	// LabelRun holds the id of the run that a dedicated pod is for.
+	LabelRun = "datapipelines.dev/run"
+	// AnnotationPort is set where pods share an address, as they do in dp dev.
+	AnnotationPort = "datapipelines.dev/port"
+)
+
+// DedicatedName is the name of a run's own pod.
+func DedicatedName(run types.UID) string { return "dp-run-" + string(run) }
+
+// InPool tells a pod of the pool from a dedicated one.
+func InPool(pod *corev1.Pod) bool { return pod.Labels[LabelRun] == "" }
+
+// Serving reports whether a pod may be offered runs.
+func Serving(pod *corev1.Pod) bool {
+	ready := conditionOf(pod, corev1.PodReady).Status == corev1.ConditionTrue
+	return ready && pod.DeletionTimestamp == nil && pod.Status.PodIP != "" && !Ended(pod)
+}
+
+// Ended reports whether a pod's executor is gone for good.
+func Ended(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded || stateOf(pod).Terminated != nil
+}
+
+// EndOf is when a pod that has ended did so, as nearly as its status tells.
+func EndOf(pod *corev1.Pod) time.Time {
+	if ended := stateOf(pod).Terminated; ended != nil && !ended.FinishedAt.IsZero() {
+		return ended.FinishedAt.Time
+	}
+	return pod.CreationTimestamp.Time
+}
+
+func conditionOf(pod *corev1.Pod, kind corev1.PodConditionType) corev1.PodCondition {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == kind {
+			return condition
+		}
+	}
+	return corev1.PodCondition{}
+}
+
+// ContainerName is that of the executor's container. A mesh may add others beside it.
+const ContainerName = "executor"
+
+func stateOf(pod *corev1.Pod) corev1.ContainerState {
+	for _, container := range pod.Status.ContainerStatuses {
+		if container.Name == ContainerName {
+			return container.State
+		}
+	}
+	return corev1.ContainerState{}
+}
+
+// obstacleOf says why a pod is not serving, and whether waiting is of no use.
+func obstacleOf(pod *corev1.Pod) (obstacle error, final bool) { //nolint:revive,staticcheck // The error is the answer, not a failure.
+	if Ended(pod) {
+		loss := lossOf(pod.Name, pod)
+		if fault.CodeOf(loss) == fault.InstanceLost {
+			loss = fault.ExecutorUnavailable.Errorf("%w", loss)
+		}
+		return loss, true
+	}
+	if scheduled := conditionOf(pod, corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
+		// An autoscaler may yet add a node.
+		return fault.ExecutorUnschedulable.Errorf("pod %s cannot be scheduled: %s", pod.Name, scheduled.Message), false
+	}
+	switch waiting := cmp.Or(stateOf(pod).Waiting, &corev1.ContainerStateWaiting{}); waiting.Reason {
+	case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull":
+		return fault.ExecutorImageUnavailable.Errorf("pod %s cannot pull its image: %s", pod.Name, waiting.Message), waiting.Reason != "ErrImagePull"
+	case "CreateContainerConfigError", "CreateContainerError", "RunContainerError":
+		return fault.ExecutorUnavailable.Errorf("pod %s cannot start: %s", pod.Name, waiting.Message), false
+	default:
+		return fault.ExecutorUnavailable.Errorf("pod %s is starting", pod.Name), false
+	}
+}
+
+// lossOf says why an executor is gone, from how its pod was last seen, if it was.
+func lossOf(name string, pod *corev1.Pod) error {
+	pod = cmp.Or(pod, &corev1.Pod{})
+	ended, disruption := stateOf(pod).Terminated, conditionOf(pod, corev1.DisruptionTarget)
+	switch {
+	case ended != nil && ended.Reason == "OOMKilled":
+		return fault.ExecutorOutOfMemory.Errorf("pod %s ran out of memory: lower settings.tempdb.config.maxMemoryMb so that the run spills sooner, or give it a dedicated pod with more", name)
+	case pod.Status.Reason == "Evicted" || disruption.Status == corev1.ConditionTrue:
+		return fault.ExecutorEvicted.Errorf("pod %s was evicted: %s", name, cmp.Or(pod.Status.Message, disruption.Message))
+	case ended != nil:
+		return fault.InstanceLost.Errorf("the executor in pod %s ended with status %d", name, ended.ExitCode)
+	case pod.Status.Message != "":
+		return fault.InstanceLost.Errorf("pod %s failed: %s", name, pod.Status.Message)
+	default:
+		return fault.InstanceLost.Errorf("pod %s is gone", name)
+	}
+}
