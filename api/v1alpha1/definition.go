@@ -29,6 +29,9 @@ func (d *PipelineDefinition) Pins() []Ref {
 		if node.Template != nil {
 			refs = append(refs, node.Template.Ref(KindTemplate))
 		}
+		if node.Pipeline != nil {
+			refs = append(refs, node.Pipeline.Ref(KindPipeline))
+		}
 		refs = append(refs, importRefs(node.Imports)...)
 	}
 	return distinct(refs)

@@ -32,6 +32,10 @@ type NodeStatus struct {
 	DurationMs int64 `json:"durationMs,omitempty"`
 	// Rows is how many rows it moved or changed.
 	Rows int64 `json:"rows,omitempty"`
+	// Attempts is how often it was tried, if more than once.
+	Attempts int32 `json:"attempts,omitempty"`
+	// Child is the id, in the history, of the run that a PIPELINE node made.
+	Child string `json:"child,omitempty"`
 	// Withheld is true when a rehearsal kept the node's change from its datasource.
 	Withheld bool `json:"withheld,omitempty"`
 	// Error says why it did not succeed.

@@ -94,16 +94,37 @@ type Parameter struct {
 	Precision *int32 `json:"precision,omitempty"`
 	// Scale is how many of those digits follow the point.
 	Scale *int32 `json:"scale,omitempty"`
+	// List makes the value a list of that type, which is bound as IN (:name).
+	List bool `json:"list,omitempty"`
+	// Constraints narrow what a run may give. They hold for each item of a list.
+	Constraints Constraints `json:"constraints,omitzero"`
 }
 
-// NodeType is the kind of statement that a node runs.
+// Constraints narrow the values of a parameter. One that breaks them is refused, never adjusted.
+type Constraints struct {
+	// Min is the least number, date or time.
+	Min *apiextensionsv1.JSON `json:"min,omitempty"`
+	// Max is the greatest.
+	Max *apiextensionsv1.JSON `json:"max,omitempty"`
+	// MinLength is the fewest characters of a string.
+	MinLength int32 `json:"minLength,omitempty"`
+	// MaxLength is the most.
+	MaxLength int32 `json:"maxLength,omitempty"`
+	// Pattern is a regular expression, in RE2's syntax, that the whole of a string matches.
+	Pattern string `json:"pattern,omitempty"`
+	// OneOf lists the only values that are allowed.
+	OneOf []apiextensionsv1.JSON `json:"oneOf,omitempty"`
+}
+
+// NodeType is the kind of work that a node does.
 type NodeType string
 
 // The node types.
 const (
-	NodeDQL NodeType = "DQL"
-	NodeDML NodeType = "DML"
-	NodeDDL NodeType = "DDL"
+	NodeDQL      NodeType = "DQL"
+	NodeDML      NodeType = "DML"
+	NodeDDL      NodeType = "DDL"
+	NodePipeline NodeType = "PIPELINE"
 )
 
 // Node is one statement, and where its rows go.
@@ -112,7 +133,8 @@ type Node struct {
 	ID string `json:"id,omitempty"`
 	// Description says what the node is for.
 	Description string `json:"description,omitempty"`
-	// Type is DQL (a query), DML (INSERT, UPDATE, DELETE or MERGE) or DDL (a change of structure).
+	// Type is DQL (a query), DML (INSERT, UPDATE, DELETE or MERGE), DDL (a change of structure) or
+	// PIPELINE (a run of another pipeline).
 	Type NodeType `json:"type,omitempty"`
 	// Source is the Datasource that runs the statement, or tempdb for the run's scratch database.
 	Source string `json:"source,omitempty"`
@@ -122,14 +144,31 @@ type Node struct {
 	SQL string `json:"sql,omitempty"`
 	// Imports are the macro libraries that sql calls.
 	Imports []Import `json:"imports,omitempty"`
-	// Output says where a DQL node's rows go. Without it they go to the caller.
+	// Pipeline pins what a PIPELINE node runs.
+	Pipeline *Pin `json:"pipeline,omitempty"`
+	// Parameters are that pipeline's values. Each is a literal, or "${key}" for one of this run's.
+	Parameters map[string]apiextensionsv1.JSON `json:"parameters,omitempty"`
+	// Output says where the rows go. Without it a DQL node's go to the caller, and a PIPELINE node's nowhere.
 	Output *Output `json:"output,omitempty"`
 	// DependsOn lists the nodes that must succeed before this one starts.
 	DependsOn []string `json:"dependsOn,omitempty"`
-	// Timeout bounds the node, from connecting to its last row written.
+	// When skips the node unless it holds. It is written as the condition of a template's if, such as
+	// gt .changed 0. A node that needs a skipped one's table or keys is skipped too.
+	When string `json:"when,omitempty"`
+	// Retry runs the node again after a failure that is known to have changed nothing.
+	Retry Retry `json:"retry,omitzero"`
+	// Timeout bounds each attempt of the node, from connecting to its last row written.
 	Timeout Duration `json:"timeout,omitempty"`
 	// StatementTimeout bounds the node's statement.
 	StatementTimeout Duration `json:"statementTimeout,omitempty"`
+}
+
+// Retry says how often a node is tried.
+type Retry struct {
+	// Attempts is how many times in all, from 1 to 10.
+	Attempts int32 `json:"attempts,omitempty"`
+	// Backoff is the first wait, which doubles each time. The default is 1s.
+	Backoff Duration `json:"backoff,omitempty"`
 }
 
 // Target is where rows go.
@@ -140,17 +179,18 @@ const (
 	TargetScratch    Target = Scratch
 	TargetDatasource Target = "datasource"
 	TargetCaller     Target = "caller"
+	TargetContext    Target = "context"
 )
 
 // Target is where the node's rows go, or "" for a node that has none.
 func (n *Node) Target() Target {
 	switch {
-	case n.Type != NodeDQL:
-		return ""
-	case n.Output == nil:
+	case n.Output != nil && n.Type != NodeDML && n.Type != NodeDDL:
+		return n.Output.Target
+	case n.Type == NodeDQL:
 		return TargetCaller
 	default:
-		return n.Output.Target
+		return ""
 	}
 }
 
@@ -163,9 +203,10 @@ const (
 	WriteAppend  WriteMode = "append"
 )
 
-// Output says where a DQL node's rows go.
+// Output says where a node's rows go.
 type Output struct {
-	// Target is tempdb, datasource or caller. A pipeline has one caller node at most.
+	// Target is tempdb, datasource, caller (for one node at most) or context, which makes the columns
+	// of a query's one row into values that later nodes bind.
 	Target Target `json:"target,omitempty"`
 	// Table is the scratch table to make, or the datasource's table to fill. The latter is read as
 	// that database's SQL reads it, schema and quotes included.

@@ -30,3 +30,11 @@ type Failure struct {
 	// Node is the node that failed, if one did.
 	Node string `json:"node,omitempty"`
 }
+
+// Describe gives the message, after the node if there is one.
+func (f *Failure) Describe() string {
+	if f.Node == "" {
+		return f.Message
+	}
+	return "node " + f.Node + ": " + f.Message
+}

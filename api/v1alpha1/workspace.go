@@ -13,6 +13,8 @@ type WorkspaceSpec struct {
 	Authoring *bool `json:"authoring,omitempty"`
 	// SecondPerson, when true, refuses a release by the person who wrote the body.
 	SecondPerson *bool `json:"secondPerson,omitempty"`
+	// Calendar says what today, a fiscal year and a week are for this namespace's runs.
+	Calendar `json:",inline"`
 	// Pool sizes the warm executor pods.
 	Pool Pool `json:"pool,omitzero"`
 	// Pods holds settings of every executor pod.
@@ -21,6 +23,16 @@ type WorkspaceSpec struct {
 	Limits WorkspaceLimits `json:"limits,omitzero"`
 	// Retention says how long results and finished Executions stay.
 	Retention Retention `json:"retention,omitzero"`
+}
+
+// Calendar says what today, a fiscal year and a week are.
+type Calendar struct {
+	// TimeZone is the IANA zone, such as Europe/Berlin, in which a run's current_date is read. The default is UTC.
+	TimeZone string `json:"timeZone,omitempty"`
+	// FiscalStart is the month and day on which the fiscal year starts, such as 04-01. The default is 01-01.
+	FiscalStart string `json:"fiscalStart,omitempty"`
+	// WeekStart is the day on which a week starts, such as sunday. The default is monday.
+	WeekStart string `json:"weekStart,omitempty"`
 }
 
 // Pool sizes the warm executor pods.

@@ -55,7 +55,7 @@ func newRunCommand() *cobra.Command {
 	}
 	flags.files.register(cmd)
 	cmd.Flags().StringVarP(&flags.namespace, "namespace", "n", "", "the workspace")
-	cmd.Flags().StringArrayVarP(&flags.parameters, "param", "p", nil, "a parameter's value, as `NAME=VALUE`; may be repeated")
+	cmd.Flags().StringArrayVarP(&flags.parameters, "param", "p", nil, "a parameter's value, as `NAME=VALUE`; repeat a name for a list")
 	cmd.Flags().Int32Var(&flags.version, "version", 0, "run this `number`, not the draft or the current release")
 	cmd.Flags().BoolVar(&flags.rehearse, "rehearse", false, "run everything, but change no datasource")
 	cmd.Flags().BoolVarP(&flags.quiet, "quiet", "q", false, "show no progress")
@@ -80,20 +80,26 @@ func terminalSize(w io.Writer) (width, height int, isTerminal bool) {
 	return width, height, err == nil
 }
 
-// parseParameters gives each value as a string, which is exact for every type.
+// parseParameters gives each value as a string, which is exact for every type. A name that is
+// repeated makes a list.
 func parseParameters(flags []string) (map[string]apiextensionsv1.JSON, error) {
-	parameters := make(map[string]apiextensionsv1.JSON, len(flags))
+	given := map[string][]string{}
 	for _, flag := range flags {
 		name, value, paired := strings.Cut(flag, "=")
-		switch _, repeated := parameters[name]; {
-		case !paired || name == "":
+		if !paired || name == "" {
 			return nil, errors.New("--param takes NAME=VALUE, such as start_date=2026-01-01")
-		case repeated:
-			return nil, fmt.Errorf("--param %s is given twice", name)
-		case !utf8.ValidString(value):
+		}
+		if !utf8.ValidString(value) {
 			return nil, fmt.Errorf("--param %s is not UTF-8", name)
 		}
-		quoted, _ := json.Marshal(value)
+		given[name] = append(given[name], value)
+	}
+	parameters := make(map[string]apiextensionsv1.JSON, len(given))
+	for name, values := range given {
+		quoted, _ := json.Marshal(values) // They are only text.
+		if len(values) == 1 {
+			quoted = quoted[1 : len(quoted)-1]
+		}
 		parameters[name] = apiextensionsv1.JSON{Raw: quoted}
 	}
 	return parameters, nil
@@ -104,9 +110,5 @@ func failureOf(outcome *v1alpha1.Outcome) error {
 	if outcome.Error == nil {
 		return nil
 	}
-	place := ""
-	if outcome.Error.Node != "" {
-		place = "node " + outcome.Error.Node + ": "
-	}
-	return fault.Code(outcome.Error.Code).Errorf("%s%s", place, outcome.Error.Message)
+	return fault.Code(outcome.Error.Code).Errorf("%s", outcome.Error.Describe())
 }

@@ -92,29 +92,15 @@ func expectedValue(t datatype.Type, raw []byte) (datatype.Value, error) {
 	return value, nil
 }
 
-func cell(column datatype.Column, v *datatype.Vector, row int) datatype.Value {
-	if v.Null[row] {
-		return datatype.Value{Type: column.Type(), Null: true}
+func onlyValue(rows datatype.Rows) (datatype.Value, error) {
+	if width := len(rows.Columns()); width != 1 {
+		return datatype.Value{}, fault.CheckInvalid.Errorf("a value or a range is compared with one column, and the query has %d", width)
 	}
-	return datatype.Value{Type: column.Type(), Text: string(column.AppendText(nil, v, row))}
-}
-
-func onlyValue(rows datatype.Rows) (value datatype.Value, err error) {
-	columns, count := rows.Columns(), 0
-	if len(columns) != 1 {
-		return value, fault.CheckInvalid.Errorf("a value or a range is compared with one column, and the query has %d", len(columns))
+	row, err := onlyRow(rows, fault.CheckInvalid)
+	if err != nil {
+		return datatype.Value{}, err
 	}
-	err = datatype.Each(rows, func(batch *datatype.Batch) error {
-		if count += batch.Len; count > 1 {
-			return fault.CheckInvalid.Errorf("a value or a range is compared with one row, and the query gave more")
-		}
-		value = cell(columns[0], &batch.Vectors[0], 0)
-		return nil
-	})
-	if err == nil && count == 0 {
-		err = fault.CheckInvalid.Errorf("a value or a range is compared with one row, and the query gave none")
-	}
-	return value, err
+	return row[0], nil
 }
 
 // judgeRows compares a count of rows, or a set of them. It repeats none of the query's rows, since
@@ -131,7 +117,7 @@ func judgeRows(expected *v1alpha1.Expectation, rows datatype.Rows) (observed str
 		count += int64(batch.Len)
 		for at := 0; at < batch.Len && matched < int64(len(expected.Rows)); at++ {
 			for i, column := range columns {
-				row[i] = cell(column, &batch.Vectors[i], at)
+				row[i] = column.Value(&batch.Vectors[i], at)
 			}
 			if key := rowKey(row); missing[key] > 0 {
 				missing[key]--

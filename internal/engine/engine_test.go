@@ -53,6 +53,11 @@ func pipeline(t *testing.T, spec string, db ...servers.Database) *trial {
 	return &trial{WithT: g, t: t, workspace: set.Workspace("", urls), request: plan.Request{Definition: definition, Released: true}, spillDir: t.TempDir()}
 }
 
+// andChild ends one pipeline's spec, and begins that of version 1 of test/<name>.
+func andChild(name string) string {
+	return "}}\n---\n{apiVersion: datapipelines.dev/v1alpha1, kind: Pipeline, metadata: {name: test." + name + "}, spec: {release: {version: 1}, "
+}
+
 // node is a node's YAML, with its SQL quoted.
 func node(id, nodeType, source, sql, more string) string {
 	quoted, _ := json.Marshal(sql)

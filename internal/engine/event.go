@@ -37,6 +37,9 @@ type Event struct {
 	Time time.Time `json:"time"`
 	// Node is the node as it stands, on the four node events.
 	Node *v1alpha1.NodeStatus `json:"node,omitempty"`
+	// Children are the runs that a node has made, and those that they made, on the event that ends it.
+	// The record keeps them as runs of their own.
+	Children []ChildRun `json:"children,omitempty"`
 	// Outcome is set on the last event.
 	Outcome *v1alpha1.Outcome `json:"outcome,omitempty"`
 }

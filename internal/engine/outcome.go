@@ -30,7 +30,18 @@ func (s *scheduler) status(t *task) v1alpha1.NodeStatus {
 		return status
 	}
 	status.DurationMs = t.took.Milliseconds()
+	if t.attempts > 1 {
+		status.Attempts = int32(t.attempts)
+	}
+	// A node's own child is the last to end, after all of that child's.
+	if len(t.children) > 0 {
+		child := t.children[len(t.children)-1]
+		status.Child = child.ID
+		status.Withheld = slices.ContainsFunc(child.Outcome().Nodes, func(node v1alpha1.NodeStatus) bool { return node.Withheld })
+	}
 	switch {
+	case t.skipped:
+		status.Phase = v1alpha1.PhaseSkipped
 	case t.stopped:
 		status.Rows, status.Error = 0, failure(t.err)
 	case t.err != nil:
@@ -38,7 +49,8 @@ func (s *scheduler) status(t *task) v1alpha1.NodeStatus {
 	case t.Action == plan.Withhold:
 		status.Phase, status.Withheld = v1alpha1.PhaseSkipped, true
 	default:
-		status.Phase, status.Withheld = v1alpha1.PhaseSucceeded, t.Action == plan.Stage && t.Table.Name == plan.RehearsedTable(t.ID)
+		status.Phase = v1alpha1.PhaseSucceeded
+		status.Withheld = status.Withheld || t.Action == plan.Stage && t.Table.Name == plan.RehearsedTable(t.ID)
 	}
 	return status
 }
@@ -51,10 +63,10 @@ func (s *scheduler) outcome() v1alpha1.Outcome {
 		switch {
 		case !t.IsCheck():
 			outcome.Nodes = append(outcome.Nodes, s.status(t))
-		case t.Action == plan.Check || !t.started.IsZero():
+		case t.Action == plan.Check || !t.started.IsZero() && !t.skipped:
 			outcome.Checks = append(outcome.Checks, verdict(t, outcome.Error))
 		}
-		if t.Action == plan.Return && outcome.Phase == v1alpha1.PhaseSucceeded {
+		if t.given && outcome.Phase == v1alpha1.PhaseSucceeded {
 			outcome.Result = &v1alpha1.ResultSummary{Rows: t.rows.Load(), Columns: int32(t.columns)}
 		}
 	}

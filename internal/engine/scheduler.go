@@ -3,10 +3,13 @@ package engine
 import (
 	"context"
 	"fmt"
+	"maps"
 	"runtime/debug"
+	"slices"
 	"sync/atomic"
 	"time"
 
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
@@ -16,7 +19,8 @@ const progressInterval = time.Second
 
 // task is a step, and what has become of it.
 type task struct {
-	*plan.Step
+	// Step is a copy, which the task's goroutine completes if it has a Node.
+	plan.Step
 	// waiting counts the tasks that must still succeed before this one is ready.
 	waiting    int
 	dependents []*task
@@ -25,9 +29,17 @@ type task struct {
 	// rows is counted while the task runs; reported is what the last event said of it.
 	rows     atomic.Int64
 	reported int64
+	// known are the keys that had been provided when the task started.
+	known map[string]datatype.Value
 
 	// The rest belongs to the task's goroutine until it has been received from finished.
 	took     time.Duration
+	attempts int
+	skipped  bool
+	provided map[string]datatype.Value
+	children []ChildRun
+	// given is true once the caller has been handed rows, which cannot be taken back.
+	given    bool
 	columns  int
 	observed string
 	err      error
@@ -45,15 +57,16 @@ type scheduler struct {
 	ready    []*task
 	running  map[*task]bool
 	finished chan *task
+	provided map[string]datatype.Value
 	// failed is the task whose failure ended the run. cause is why the run ended early, if it did.
 	failed *task
 	cause  error
 }
 
 func newScheduler(p *plan.Plan, report *reporter, work func(context.Context, *task) error) *scheduler {
-	s := &scheduler{slots: p.Parallel, report: report, work: work, running: map[*task]bool{}, finished: make(chan *task)}
+	s := &scheduler{slots: p.Parallel, report: report, work: work, running: map[*task]bool{}, finished: make(chan *task), provided: map[string]datatype.Value{}}
 	for i := range p.Steps {
-		s.tasks = append(s.tasks, &task{Step: &p.Steps[i], waiting: len(p.Steps[i].After)})
+		s.tasks = append(s.tasks, &task{Step: p.Steps[i], waiting: len(p.Steps[i].After)})
 	}
 	for _, t := range s.tasks {
 		for _, earlier := range t.After {
@@ -94,6 +107,10 @@ func (s *scheduler) run(ctx context.Context) {
 func (s *scheduler) start(ctx context.Context, t *task) {
 	t.started, s.running[t] = time.Now(), true
 	s.announce(NodeStarted, t)
+	t.skipped = slices.ContainsFunc(t.Needs, s.allSkipped)
+	if t.Node != nil {
+		t.known = maps.Clone(s.provided)
+	}
 	go func() {
 		defer func() {
 			// One run's bug must not end the others that share its process.
@@ -104,14 +121,21 @@ func (s *scheduler) start(ctx context.Context, t *task) {
 			t.stopped = t.err != nil && ctx.Err() != nil && fault.CodeOf(t.err) == fault.CodeOf(source.Cause(ctx))
 			s.finished <- t
 		}()
-		t.err = s.work(ctx, t)
+		if !t.skipped {
+			t.err = s.work(ctx, t)
+		}
 	}()
+}
+
+func (s *scheduler) allSkipped(places []int) bool {
+	return !slices.ContainsFunc(places, func(place int) bool { return !s.tasks[place].skipped })
 }
 
 func (s *scheduler) finish(t *task, stop context.CancelCauseFunc) {
 	delete(s.running, t)
 	if t.err == nil {
 		s.announce(NodeCompleted, t)
+		maps.Copy(s.provided, t.provided)
 		for _, dependent := range t.dependents {
 			if dependent.waiting--; dependent.waiting == 0 {
 				s.ready = append(s.ready, dependent)
@@ -137,7 +161,11 @@ func (s *scheduler) sample() {
 }
 
 func (s *scheduler) announce(event EventType, t *task) {
-	if !t.IsCheck() {
+	switch {
+	case t.IsCheck():
+	case s.running[t]:
 		s.report.emit(Event{Type: event, Node: new(s.status(t))})
+	default:
+		s.report.emit(Event{Type: event, Node: new(s.status(t)), Children: t.children})
 	}
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
@@ -11,13 +12,51 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
 
+// maxBackoff is the longest that a doubled wait grows.
+const maxBackoff = 5 * time.Minute
+
 // worker does what the steps of one run say.
 type worker struct {
+	engine *Engine
+	job    *Job
 	places *places
-	result func(datatype.Rows) error
 }
 
 func (w *worker) work(ctx context.Context, t *task) error {
+	if t.Node != nil {
+		runs, err := w.job.Plan.Context.Complete(&t.Step, t.known)
+		if t.skipped = !runs && err == nil; !runs {
+			return err
+		}
+	}
+	for wait := t.Backoff; ; wait = max(min(2*wait, maxBackoff), wait) {
+		t.attempts++
+		t.rows.Store(0)
+		err := w.attempt(ctx, t)
+		if err == nil || t.attempts >= t.Attempts || !t.mayRepeat(err) {
+			return err
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return fmt.Errorf("%w, while it waited to try again after: %s", source.Cause(ctx), err.Error())
+		}
+	}
+}
+
+// mayRepeat reports whether a failure is known to have changed nothing, and might not come again.
+func (t *task) mayRepeat(err error) bool {
+	switch fault.CodeOf(err) {
+	case fault.ConnectionFailed:
+		return t.Atomic && !t.given || t.Action == plan.Execute && t.Child == nil
+	case fault.QueryFailed, fault.WriteFailed, fault.QueryTimeout, fault.NodeTimeout, fault.ChildFailed:
+		return t.Atomic && !t.given
+	default:
+		return false
+	}
+}
+
+func (w *worker) attempt(ctx context.Context, t *task) error {
 	ctx, cancel := within(ctx, t.Timeout, fault.NodeTimeout, "node")
 	defer cancel()
 	switch t.Action {
@@ -31,6 +70,11 @@ func (w *worker) work(ctx context.Context, t *task) error {
 		return w.write(ctx, t, t.Datasource)
 	case plan.Return:
 		return w.give(ctx, t)
+	case plan.Provide:
+		return w.read(ctx, t, t.Source, t.Statement, func(rows datatype.Rows) (err error) {
+			t.provided, err = keysOf(t.Keys, rows)
+			return err
+		})
 	case plan.Discard:
 		return w.read(ctx, t, t.Source, t.Statement, discard)
 	case plan.Check, plan.Guard:
@@ -56,6 +100,9 @@ func withinStatement(ctx context.Context, timeout time.Duration) (context.Contex
 }
 
 func (w *worker) execute(ctx context.Context, t *task) error {
+	if t.Child != nil {
+		return w.runChild(ctx, t, nil)
+	}
 	database, err := w.places.named(t.Source)
 	if err != nil {
 		return err
@@ -92,9 +139,9 @@ func (w *worker) write(ctx context.Context, t *task, target string) error {
 	})
 }
 
-// give hands the rows to the caller, by way of a scratch table when a check wants to read them too.
+// give hands the rows to the caller, by way of a scratch table when the plan has one for them.
 func (w *worker) give(ctx context.Context, t *task) error {
-	from, statement, consume := t.Source, t.Statement, w.result
+	from, statement, consume := t.Source, t.Statement, w.job.Result
 	if t.Table.Name != "" {
 		if err := w.stage(ctx, t); err != nil {
 			return err
@@ -105,18 +152,17 @@ func (w *worker) give(ctx context.Context, t *task) error {
 	if consume == nil {
 		consume = discard
 	}
-	return w.read(ctx, t, from, statement, consume)
+	return w.read(ctx, t, from, statement, func(rows datatype.Rows) error {
+		t.given = true
+		return consume(rows)
+	})
 }
 
 // read runs a query, and has its rows consumed while the next are being read.
 func (w *worker) read(ctx context.Context, t *task, from string, statement source.Statement, consume func(datatype.Rows) error) error {
-	database, err := w.places.named(from)
-	if err != nil {
-		return err
-	}
 	ctx, cancel := withinStatement(ctx, t.StatementTimeout)
 	defer cancel()
-	rows, err := database.Query(ctx, statement)
+	rows, err := w.query(ctx, t, from, statement)
 	if err != nil {
 		return err
 	}
@@ -128,6 +174,17 @@ func (w *worker) read(ctx context.Context, t *task, from string, statement sourc
 	ahead := readAhead(rows, &t.rows)
 	defer ahead.stop(cancel)
 	return consume(ahead)
+}
+
+func (w *worker) query(ctx context.Context, t *task, from string, statement source.Statement) (source.Rows, error) {
+	if from == "" {
+		return w.queryChild(ctx, t)
+	}
+	database, err := w.places.named(from)
+	if err != nil {
+		return nil, err
+	}
+	return database.Query(ctx, statement)
 }
 
 func discard(rows datatype.Rows) error {

@@ -8,6 +8,8 @@ var (
 		"A value was given for a parameter that the pipeline does not declare.", "One of the values is not something this pipeline takes.")
 	ParameterInvalid = define("pipeline.execution.invalid_parameter_type", 400,
 		"A value is not an exact value of its parameter's type.", "One of the values is not in the form that is expected.")
+	ConstraintViolated = define("pipeline.execution.constraint_violation", 400,
+		"A value is outside its parameter's constraints.", "One of the values is not among those that are allowed.")
 	DraftWriteRefused = define("pipeline.execution.draft_write_refused", 403,
 		"A draft would write to a datasource that only released pipelines may change.", "This draft would change live data. Rehearse it, or have it released.")
 	RunTimeout = define("pipeline.execution.timeout", 504,
@@ -32,6 +34,10 @@ var (
 		"A template could not be rendered with this run's values.", "A step's query could not be put together from these values.")
 	ValueInexact = define("pipeline.node.value_inexact", 422,
 		"A value cannot be carried exactly. The message names its column.", "A value could not be carried over exactly, so the run was stopped.")
+	ContextInvalid = define("pipeline.node.context_invalid", 422,
+		"A query for the context did not give exactly one row with the columns that it names.", "A step did not give the single answer that later steps need.")
+	ChildFailed = define("pipeline.node.child_execution_failed", 502,
+		"The pipeline that a PIPELINE node runs did not succeed. The message gives its run and its reason.", "A pipeline that this one relies on failed.")
 	ColumnInvalid = define("pipeline.node.column_invalid", 422,
 		"Two columns have the same name, or a column has none that can be used.", "A query's columns cannot be told apart.")
 	WriteFailed = define("pipeline.node.writeback_failed", 502,

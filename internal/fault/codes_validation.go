@@ -76,3 +76,20 @@ var (
 	ImportCycle                 = invalid("template.validation.import_cycle", "Libraries import each other in a circle.")
 	ImportDepthExceeded         = invalid("template.validation.import_depth_exceeded", "Imports are nested more than ten deep.")
 )
+
+// Problems of a run's context, and of the pipelines that a pipeline runs.
+var (
+	ConstraintsInvalid     = invalid("pipeline.validation.constraints_invalid", "A constraint does not fit its parameter's type, or nothing can meet it.")
+	ConditionInvalid       = invalid("pipeline.validation.when_invalid", "A node's when is not a condition that can be evaluated.")
+	RetryInvalid           = invalid("pipeline.validation.retry_invalid", "A node's retry is out of range, or could repeat a write.")
+	ContextKeyInvalid      = invalid("pipeline.validation.context_key_invalid", "A node gives no key that can be bound, or one that a parameter or another node has.")
+	ChildNotFound          = invalid("pipeline.validation.pipeline_not_found", "No pipeline has this id.")
+	ChildVersionNotFound   = invalid("pipeline.validation.pipeline_version_not_found", "The pipeline has no such version.")
+	ChildInvalid           = invalid("pipeline.validation.pipeline_invalid", "The pipeline that a node runs has problems of its own.")
+	ChildSelfReference     = invalid("pipeline.validation.pipeline_self_reference", "A pipeline runs itself, directly or through others.")
+	CompositionTooDeep     = invalid("pipeline.validation.composition_too_deep", "Pipelines are nested more than five deep, or have too many nodes in all.")
+	ChildParameterUnmapped = invalid("pipeline.validation.pipeline_parameter_unmapped", "A required parameter of the child is given no value.")
+	ChildParameterUnknown  = invalid("pipeline.validation.pipeline_parameter_unknown", "A value is given for a parameter that the child does not declare.")
+	ChildParameterMismatch = invalid("pipeline.validation.pipeline_parameter_type_mismatch", "A value is not of the type of the child's parameter.")
+	ChildHasNoRows         = invalid("pipeline.validation.pipeline_output_on_sideeffect_child", "A PIPELINE node has an output, and its child returns no rows.")
+)

@@ -129,26 +129,12 @@ func (s *Snapshot) Datasource(name string) (*v1alpha1.DatasourceSpec, bool) {
 	return &datasource.Spec, true
 }
 
-// Closure lists all that a body pins, directly or not, each once and after what it pins in turn. It
-// includes the pins that the catalog lacks.
-func Closure(definition v1alpha1.Definition, catalog plan.Catalog) []v1alpha1.Ref {
-	var order []v1alpha1.Ref
-	seen := map[v1alpha1.Ref]bool{}
-	var visit func(v1alpha1.Definition)
-	visit = func(definition v1alpha1.Definition) {
-		for _, ref := range definition.Pins() {
-			if seen[ref] {
-				continue
-			}
-			seen[ref] = true
-			if pinned, found := catalog.Definition(ref); found {
-				visit(pinned)
-			}
-			order = append(order, ref)
-		}
+// Calendar implements plan.Catalog.
+func (s *Snapshot) Calendar() v1alpha1.Calendar {
+	if s.Workspace == nil {
+		return v1alpha1.Calendar{}
 	}
-	visit(definition)
-	return order
+	return s.Workspace.Spec.Calendar
 }
 
 // complete reports whether every object that a body refers to, directly or not, exists.
@@ -181,3 +167,6 @@ func compareRefs(a, b v1alpha1.Ref) int {
 func sortedRefs[V any](byRef map[v1alpha1.Ref]V) []v1alpha1.Ref {
 	return slices.SortedFunc(maps.Keys(byRef), compareRefs)
 }
+
+// Closure lists all that a body pins.
+var Closure = plan.Closure

@@ -49,7 +49,7 @@ func (w *Workspace) usedBy(document *Document) []*Document {
 	if !isMember {
 		return nil
 	}
-	var used []*Document
+	used := []*Document{w.named[[2]string{"Workspace", v1alpha1.WorkspaceName}]}
 	for _, ref := range member.Definition().Pins() {
 		pinned, _ := w.Find(ref)
 		used = append(used, pinned)
@@ -89,7 +89,7 @@ func (w *Workspace) parameterProblems(spec *v1alpha1.ExecutionSpec) fault.Proble
 		return nil
 	}
 	definition := document.Object.(v1alpha1.Member).Definition().(*v1alpha1.PipelineDefinition)
-	_, problems := plan.Values(definition.Parameters, spec.Parameters, "spec.parameters")
+	_, problems := plan.Values(definition, spec.Parameters, "spec.parameters")
 	return problems
 }
 

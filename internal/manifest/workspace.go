@@ -145,11 +145,16 @@ func (w *Workspace) Versions(kind, id string) []int32 {
 }
 
 // Limits are those of the Workspace document, if there is one.
-func (w *Workspace) Limits() plan.Limits {
+func (w *Workspace) Limits() plan.Limits { return w.settings().Limits() }
+
+// Calendar implements plan.Catalog.
+func (w *Workspace) Calendar() v1alpha1.Calendar { return w.settings().Spec.Calendar }
+
+func (w *Workspace) settings() *workspace.Workspace {
 	var own v1alpha1.WorkspaceSpec
 	if document := w.named[[2]string{"Workspace", v1alpha1.WorkspaceName}]; document != nil {
 		own = document.Object.(*v1alpha1.Workspace).Spec
 	}
 	spec, _ := new(workspace.Policy).Apply(&own)
-	return (&workspace.Workspace{Spec: spec}).Limits()
+	return &workspace.Workspace{Spec: spec}
 }

@@ -15,6 +15,8 @@ type Catalog interface {
 	Versions(kind, id string) []int32
 	// Datasource returns what a name means.
 	Datasource(name string) (*v1alpha1.DatasourceSpec, bool)
+	// Calendar is the workspace's.
+	Calendar() v1alpha1.Calendar
 }
 
 // Limits are a workspace's ceilings on what an author may ask for.
@@ -26,3 +28,25 @@ type Limits struct {
 
 // DefaultLimits hold where no Workspace says otherwise.
 var DefaultLimits = Limits{MaxTimeout: 2 * time.Hour, MaxMemoryMb: 64 << 10, MaxSpillMb: 1 << 20}
+
+// Closure lists all that a body pins, directly or not, each once and after what it pins in turn. It
+// includes the pins that the catalog lacks.
+func Closure(definition v1alpha1.Definition, catalog Catalog) []v1alpha1.Ref {
+	var order []v1alpha1.Ref
+	seen := map[v1alpha1.Ref]bool{}
+	var visit func(v1alpha1.Definition)
+	visit = func(definition v1alpha1.Definition) {
+		for _, ref := range definition.Pins() {
+			if seen[ref] {
+				continue
+			}
+			seen[ref] = true
+			if pinned, found := catalog.Definition(ref); found {
+				visit(pinned)
+			}
+			order = append(order, ref)
+		}
+	}
+	visit(definition)
+	return order
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 )
 
 // Checks plans a definition's release checks. None of the plans writes. There is one for each set
@@ -14,18 +15,19 @@ import (
 func Checks(definition *v1alpha1.PipelineDefinition, catalog Catalog) ([]*Plan, error) {
 	type group struct {
 		*builder
+		values    map[string]datatype.Value
 		rehearsed bool
 	}
 	var groups []group
 	for i := range definition.Checks {
 		check := &definition.Checks[i]
 		// A required parameter that has no value here is one that the check does not use.
-		values, _ := Values(definition.Parameters, check.Parameters, "parameters")
+		values, _ := Values(definition, check.Parameters, "parameters")
 		rehearsed := check.Source == v1alpha1.Scratch
 		at := slices.IndexFunc(groups, func(g group) bool { return g.rehearsed == rehearsed && maps.Equal(g.values, values) })
 		if at < 0 {
 			at = len(groups)
-			groups = append(groups, group{newBuilder(Request{Definition: definition, Rehearse: true}, catalog, values), rehearsed})
+			groups = append(groups, group{newBuilder(Request{Definition: definition, Rehearse: true}, catalog, values), values, rehearsed})
 			if rehearsed {
 				if err := groups[at].addNodes(); err != nil {
 					return nil, fmt.Errorf("check %s: %w", check.ID, err)
@@ -50,14 +52,14 @@ func Checks(definition *v1alpha1.PipelineDefinition, catalog Catalog) ([]*Plan, 
 
 // addGuards adds the checks that guard every run, and holds each write back until they have passed.
 func (b *builder) addGuards() error {
-	for i := range b.Definition.Checks {
-		check := &b.Definition.Checks[i]
+	for i := range b.definition.Checks {
+		check := &b.definition.Checks[i]
 		if !check.EveryRun {
 			continue
 		}
 		var after []int
-		for node := range b.Definition.Nodes {
-			if Changes(&b.Definition.Nodes[node]) != "" {
+		for node := range b.definition.Nodes {
+			if b.graph.Writes(node) {
 				b.plan.Steps[node].After = append(b.plan.Steps[node].After, len(b.plan.Steps))
 			} else if check.Source == v1alpha1.Scratch && b.graph.PrecedesWrites(node) {
 				after = append(after, node)
@@ -71,17 +73,22 @@ func (b *builder) addGuards() error {
 }
 
 func (b *builder) addCheck(check *v1alpha1.Check, action Action, after []int) error {
-	step, statement, err := b.step(AsNode(check))
+	node := AsNode(check)
+	flow, err := b.templates.Flow(node)
+	var step Step
+	if err == nil {
+		step, err = b.step(node, &flow, nil)
+	}
 	if err != nil {
 		return fmt.Errorf("check %s: %w", check.ID, err)
 	}
 	step.Action, step.After, step.Expected = action, after, check.Expected
-	if check.Source == v1alpha1.Scratch && slices.Contains(statement.Tables().Reads, v1alpha1.ResultTable) {
+	if slices.Contains(flow.Tables.Reads, v1alpha1.ResultTable) {
 		if caller := b.caller(); caller != nil {
 			caller.Table.Name = v1alpha1.ResultTable
 		}
 	}
-	b.plan.Steps = append(b.plan.Steps, step)
+	b.plan.Steps, b.flows = append(b.plan.Steps, step), append(b.flows, flow)
 	return nil
 }
 

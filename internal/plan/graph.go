@@ -2,13 +2,14 @@ package plan
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 )
 
 // Graph is the order among a pipeline's nodes, which it knows by their places in the definition.
-// It can be made of any nodes: it passes over dependencies on none, and survives cycles. Nothing
-// in it recurses, since a chain may be as long as a document.
+// It can be made of any nodes: it passes over dependencies on none, and survives cycles. It follows
+// dependencies without recursion, since a chain may be as long as a document.
 type Graph struct {
 	nodes []v1alpha1.Node
 	// Place finds the first node with an id.
@@ -16,11 +17,14 @@ type Graph struct {
 	after [][]int
 	// ancestors are found for a node when they are first asked for.
 	ancestors [][]bool
+	// writers lists the nodes that change a datasource, themselves or through a child.
+	writers func() []int
 }
 
 // NewGraph links the nodes.
-func NewGraph(nodes []v1alpha1.Node) *Graph {
+func NewGraph(nodes []v1alpha1.Node, catalog Catalog) *Graph {
 	g := &Graph{nodes: nodes, Place: make(map[string]int, len(nodes)), after: make([][]int, len(nodes)), ancestors: make([][]bool, len(nodes))}
+	g.writers = sync.OnceValue(func() []int { return writersAmong(nodes, catalog, map[v1alpha1.Ref]bool{}) })
 	for i := range slices.Backward(nodes) {
 		g.Place[nodes[i].ID] = i
 	}
@@ -91,12 +95,31 @@ func (g *Graph) DependsOn(node, other int) bool {
 // Ordered reports whether one of two nodes waits for the other.
 func (g *Graph) Ordered(a, b int) bool { return g.DependsOn(a, b) || g.DependsOn(b, a) }
 
+// Writes reports whether a node changes a datasource, itself or through a child.
+func (g *Graph) Writes(node int) bool { return slices.Contains(g.writers(), node) }
+
 // PrecedesWrites reports whether a node can finish before any datasource is changed.
 func (g *Graph) PrecedesWrites(node int) bool {
-	for other := range g.nodes {
-		if Changes(&g.nodes[other]) != "" && (other == node || g.DependsOn(node, other)) {
-			return false
+	return !slices.ContainsFunc(g.writers(), func(writer int) bool { return writer == node || g.DependsOn(node, writer) })
+}
+
+// writersAmong looks into each child once, and notes in known whether it writes.
+func writersAmong(nodes []v1alpha1.Node, catalog Catalog, known map[v1alpha1.Ref]bool) []int {
+	var writers []int
+	for i := range nodes {
+		writes := Changes(&nodes[i]) != ""
+		if pin := nodes[i].Pipeline; pin != nil {
+			ref := pin.Ref(v1alpha1.KindPipeline)
+			if _, seen := known[ref]; !seen {
+				known[ref] = false
+				child, err := ChildOf(catalog, *pin)
+				known[ref] = err == nil && len(writersAmong(child.Nodes, catalog, known)) > 0
+			}
+			writes = writes || known[ref]
+		}
+		if writes {
+			writers = append(writers, i)
 		}
 	}
-	return true
+	return writers
 }

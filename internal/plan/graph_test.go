@@ -31,7 +31,7 @@ func TestAGraphAgreesWithATransitiveClosure(t *testing.T) {
 			}
 		}
 
-		graph, cyclic := plan.NewGraph(nodes), false
+		graph, cyclic := plan.NewGraph(nodes, nil), false
 		for from := range nodes {
 			cyclic = cyclic || reaches[from][from]
 			for to := range nodes {

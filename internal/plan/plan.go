@@ -21,6 +21,18 @@ type Plan struct {
 	Datasources []string `json:"datasources,omitempty"`
 	// Writes are the datasources that the run changes.
 	Writes []string `json:"writes,omitempty"`
+	// ChildrenMb is the most memory that the scratch databases of its children take at once.
+	ChildrenMb int `json:"childrenMb,omitempty"`
+	// Context is set when a step has a Node.
+	Context *Context `json:"context,omitempty"`
+}
+
+// ScratchMb is the most memory that the run's scratch databases take at once, its children's included.
+func (p *Plan) ScratchMb() int {
+	if p.Scratch == nil {
+		return p.ChildrenMb
+	}
+	return p.Scratch.MemoryMb + p.ChildrenMb
 }
 
 // Scratch holds the limits of a run's scratch database.
@@ -36,24 +48,36 @@ type Action string
 
 // The actions.
 const (
-	Execute  Action = "execute"  // run DML or DDL
+	Execute  Action = "execute"  // run DML, DDL or a child, for what it changes
 	Withhold Action = "withhold" // report DML or DDL that a rehearsal does not run
 	Stage    Action = "stage"    // make the scratch table Table of the rows
 	Write    Action = "write"    // write the rows to Table in Datasource
 	Return   Action = "return"   // give the rows to the caller, by way of the scratch table Table if there is one
+	Provide  Action = "provide"  // give later steps the values of the one row, as Keys
 	Discard  Action = "discard"  // read the rows, and keep none
 	Check    Action = "check"    // record whether the rows are as Expected
 	Guard    Action = "guard"    // check, and fail the run unless they are
 )
 
-// Step is a node or a check, with its statement rendered.
+// Step is a node or a check.
 type Step struct {
 	ID     string `json:"id"`
 	Action Action `json:"action"`
 	// After holds the places in Steps of those that must succeed first.
-	After     []int            `json:"after,omitempty"`
-	Source    string           `json:"source"`
+	After []int `json:"after,omitempty"`
+	// Needs has a list of places for each table and key that the step uses. It is skipped if all in one list were.
+	Needs [][]int `json:"needs,omitempty"`
+	// Node is set when the step depends on what the run will find. Context.Complete then gives it its
+	// statement, or its child.
+	Node  *v1alpha1.Node `json:"node,omitempty"`
+	Child *Child         `json:"-"`
+
+	Source    string           `json:"source,omitempty"`
 	Statement source.Statement `json:"statement"`
+	// Atomic is true when a failure of the statement leaves nothing changed.
+	Atomic   bool          `json:"atomic,omitempty"`
+	Attempts int           `json:"attempts,omitempty"`
+	Backoff  time.Duration `json:"backoff,omitempty"`
 	// The timeouts are 0 where only an outer one applies.
 	Timeout          time.Duration `json:"timeout,omitempty"`
 	StatementTimeout time.Duration `json:"statementTimeout,omitempty"`
@@ -61,6 +85,7 @@ type Step struct {
 
 	Datasource string               `json:"datasource,omitempty"`
 	Table      source.Table         `json:"table,omitzero"`
+	Keys       []string             `json:"keys,omitempty"`
 	Expected   v1alpha1.Expectation `json:"expected,omitzero"`
 }
 

@@ -12,8 +12,6 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
-	"github.com/datapipelines-dev/datapipelines/internal/source"
-	"github.com/datapipelines-dev/datapipelines/internal/sqltext"
 )
 
 // What a run gets when its author asks for nothing.
@@ -22,10 +20,8 @@ const (
 	defaultParallel = 4
 	defaultMemoryMb = 512
 	defaultSpillMb  = 8192
+	defaultBackoff  = time.Second
 )
-
-// serverGrace puts the server's own timeout just after ours, so that ours says which limit was met.
-const serverGrace = time.Second
 
 // Request says what to plan. Its definition has passed validation.
 type Request struct {
@@ -37,16 +33,53 @@ type Request struct {
 	Rehearse bool
 	// Limits lower the defaults that are above them. The zero value means DefaultLimits.
 	Limits Limits
+	// Now is the run's current_timestamp. The zero value means the present.
+	Now time.Time
 }
 
 // Run plans a run. It fails with fault.Problems when parameters are missing or wrong, and with
 // fault.DraftWriteRefused or fault.DatasourceReadOnly when the run may not write where it would.
 func Run(request Request, catalog Catalog) (*Plan, error) {
-	values, problems := Values(request.Definition.Parameters, request.Parameters, "parameters")
+	values, problems := Values(request.Definition, request.Parameters, "parameters")
 	if len(problems) > 0 {
 		return nil, problems
 	}
-	b := newBuilder(request, catalog, values)
+	return newBuilder(request, catalog, values).build()
+}
+
+type builder struct {
+	Context
+	definition *v1alpha1.PipelineDefinition
+	templates  *Templates
+	graph      *Graph
+	// flows has an entry for each of the plan's steps.
+	flows []Flow
+	// outlines are the plans of the children, made without values. All builders of a run share them.
+	outlines map[v1alpha1.Ref]*Plan
+	plan     Plan
+}
+
+// newBuilder makes an outline when values is nil: a plan that says what a run needs, and cannot run.
+func newBuilder(request Request, catalog Catalog, values map[string]datatype.Value) *builder {
+	b := &builder{
+		Context: Context{
+			Released: request.Released, Rehearse: request.Rehearse,
+			Limits: cmp.Or(request.Limits, DefaultLimits), Now: cmp.Or(request.Now, time.Now()),
+		},
+		definition: request.Definition, templates: NewTemplates(catalog), graph: NewGraph(request.Definition.Nodes, catalog),
+		outlines: map[v1alpha1.Ref]*Plan{},
+	}
+	if values != nil {
+		b.Values = Builtins(catalog.Calendar(), b.Now)
+		maps.Copy(b.Values, values)
+	}
+	settings := &b.definition.Settings
+	b.plan.Parallel = int(cmp.Or(settings.MaxParallelNodes, defaultParallel))
+	b.plan.Timeout = settings.Timeout.Or(min(defaultTimeout, b.Limits.MaxTimeout))
+	return b
+}
+
+func (b *builder) build() (*Plan, error) {
 	if err := b.addNodes(); err != nil {
 		return nil, err
 	}
@@ -56,171 +89,117 @@ func Run(request Request, catalog Catalog) (*Plan, error) {
 	return b.finish(), nil
 }
 
-type builder struct {
-	Request
-	catalog   Catalog
-	templates *Templates
-	values    map[string]datatype.Value
-	graph     *Graph
-	plan      Plan
-}
-
-func newBuilder(request Request, catalog Catalog, values map[string]datatype.Value) *builder {
-	request.Limits = cmp.Or(request.Limits, DefaultLimits)
-	definition := request.Definition
-	// An author who allows one part more time than the default means the whole to have it too.
-	longest := max(min(defaultTimeout, request.Limits.MaxTimeout), definition.Settings.NodeTimeout.Or(0), definition.Settings.StatementTimeout.Or(0))
-	for i := range definition.Nodes {
-		longest = max(longest, definition.Nodes[i].Timeout.Or(0), definition.Nodes[i].StatementTimeout.Or(0))
-	}
-	return &builder{
-		Request: request, catalog: catalog, templates: NewTemplates(catalog), values: values, graph: NewGraph(definition.Nodes),
-		plan: Plan{Timeout: definition.Settings.Timeout.Or(longest), Parallel: int(cmp.Or(definition.Settings.MaxParallelNodes, defaultParallel))},
-	}
-}
-
 func (b *builder) addNodes() error {
-	nodes := b.Definition.Nodes
-	tables := make([]sqltext.Tables, len(nodes))
+	nodes := b.definition.Nodes
+	b.flows = make([]Flow, len(nodes))
 	for i := range nodes {
-		node := &nodes[i]
-		step, statement, err := b.step(node)
+		flow, err := b.templates.Flow(&nodes[i])
+		if err != nil {
+			return fmt.Errorf("node %s: %w", nodes[i].ID, err)
+		}
+		b.flows[i] = flow
+	}
+	provided := b.graph.Providers(b.flows)
+	for i := range nodes {
+		step, err := b.step(&nodes[i], &b.flows[i], provided)
 		if err == nil {
-			err = b.direct(&step, node)
+			err = b.direct(&step, &nodes[i])
 		}
 		if err != nil {
-			return fmt.Errorf("node %s: %w", node.ID, err)
+			return fmt.Errorf("node %s: %w", nodes[i].ID, err)
 		}
-		step.After = slices.Clone(b.graph.after[i])
+		step.After, step.Keys = slices.Clone(b.graph.after[i]), b.flows[i].Provides
 		b.plan.Steps = append(b.plan.Steps, step)
-		if node.Source == v1alpha1.Scratch {
-			tables[i] = statement.Tables()
-		}
 	}
 	// Validation has done this with sample values. A table that a parameter names is known only now.
-	if races := b.graph.Races(tables); len(races) > 0 {
+	if races := b.graph.Races(b.flows); len(races) > 0 {
 		return fault.DependencyMissing.Errorf("%s", races[0].Message)
 	}
 	return nil
 }
 
-// step renders a node's statement, and settles its timeouts.
-func (b *builder) step(node *v1alpha1.Node) (Step, sqltext.Statement, error) {
-	dialect, known := DialectOf(b.catalog, node.Source)
-	if !known {
-		return Step{}, sqltext.Statement{}, fault.UnknownDatasource.Errorf("there is no Datasource named %q", node.Source)
-	}
-	template, err := b.templates.Of(node)
-	if err != nil {
-		return Step{}, sqltext.Statement{}, err
-	}
-	statement, err := template.Render(dialect, b.values)
-	if err != nil {
-		return Step{}, statement, fault.RenderFailed.Default(err)
-	}
+// step renders a node's statement if it can be yet, and then knows its tables exactly.
+func (b *builder) step(node *v1alpha1.Node, flow *Flow, provided map[string]int) (Step, error) {
 	step := Step{
-		ID: node.ID, Source: node.Source,
-		Timeout:          node.Timeout.Or(b.Definition.Settings.NodeTimeout.Or(0)),
+		ID: node.ID, Source: node.Source, Attempts: int(node.Retry.Attempts), Backoff: node.Retry.Backoff.Or(defaultBackoff),
+		Timeout:          b.allow(cmp.Or(node.Timeout, b.definition.Settings.NodeTimeout).Or(0)),
 		StatementTimeout: b.statementTimeout(node, node.Source),
 	}
-	step.Statement = source.Statement{SQL: statement.SQL, Args: statement.Args, Timeout: b.serverTimeout(step.Timeout, step.StatementTimeout)}
-	return step, statement, nil
+	if node.Type == v1alpha1.NodePipeline {
+		step.StatementTimeout = 0 // The child's statements have their own.
+	}
+	late := b.Values == nil || node.When != "" || node.Type == v1alpha1.NodePipeline
+	for _, key := range flow.Uses {
+		_, known := b.Values[key]
+		if _, comes := provided[key]; comes {
+			late = true
+		} else if !known && b.Values != nil {
+			return step, fault.ParameterRequired.Errorf("it uses %s, which a Schedule or a backfill would give; give it as a parameter", key)
+		}
+	}
+	if late {
+		step.Node = node
+		return step, nil
+	}
+	statement, err := b.templates.render(&step, node, b.Values)
+	if node.Source == v1alpha1.Scratch {
+		flow.Tables = statement.Tables()
+	}
+	return step, err
+}
+
+// allow notes a timeout of some part of the run. An author who gives a part more time than the
+// default means the whole to have it too.
+func (b *builder) allow(timeout time.Duration) time.Duration {
+	b.plan.Timeout = b.definition.Settings.Timeout.Or(max(b.plan.Timeout, timeout))
+	return timeout
 }
 
 func (b *builder) statementTimeout(node *v1alpha1.Node, datasource string) time.Duration {
-	timeout := cmp.Or(node.StatementTimeout, b.Definition.Settings.StatementTimeout)
-	if spec, found := b.catalog.Datasource(datasource); found {
-		timeout = cmp.Or(timeout, spec.StatementTimeout)
+	timeout := b.allow(cmp.Or(node.StatementTimeout, b.definition.Settings.StatementTimeout).Or(0))
+	if spec, found := b.templates.catalog.Datasource(datasource); found && timeout == 0 {
+		return spec.StatementTimeout.Or(0)
 	}
-	return timeout.Or(0)
+	return timeout
 }
 
-func (b *builder) serverTimeout(node, statement time.Duration) time.Duration {
-	return min(b.plan.Timeout, cmp.Or(node, b.plan.Timeout), cmp.Or(statement, b.plan.Timeout)) + serverGrace
-}
-
-// direct says what the step does, and sees that it may.
-func (b *builder) direct(step *Step, node *v1alpha1.Node) error {
-	changed := Changes(node)
-	switch target := node.Target(); {
-	case target == v1alpha1.TargetCaller:
-		step.Action = Return
-	case target == v1alpha1.TargetScratch:
-		step.Action, step.Table.Name = Stage, node.Output.Table
-	case target == v1alpha1.TargetDatasource && b.Rehearse:
-		step.Action, step.Table.Name = Stage, RehearsedTable(node.ID)
-	case target == v1alpha1.TargetDatasource:
-		step.Action, step.Datasource, step.WriteTimeout = Write, changed, b.statementTimeout(node, changed)
-		step.Table = source.Table{Name: node.Output.Table, Mode: node.Output.Mode, Timeout: b.serverTimeout(step.Timeout, step.WriteTimeout)}
-	case changed != "" && b.Rehearse:
-		step.Action = Withhold
-	default:
-		step.Action = Execute
-	}
-	if changed == "" || b.Rehearse {
-		return nil
-	}
-	b.plan.Writes = append(b.plan.Writes, changed)
-	switch spec, found := b.catalog.Datasource(changed); {
-	case !found:
-		return fault.UnknownDatasource.Errorf("there is no Datasource named %q", changed)
-	case spec.Writes == v1alpha1.WritesNever:
-		return fault.DatasourceReadOnly.Errorf("it would change %s, which has writes: never", changed)
-	case spec.Writes != v1alpha1.WritesAlways && !b.Released:
-		return fault.DraftWriteRefused.Errorf("it would change %s, which only released pipelines may do; rehearse the draft, or have it released", changed)
-	default:
-		return nil
-	}
-}
-
-// finish lists what the steps need.
+// finish lists what the steps need, and gives the server its own timeouts.
 func (b *builder) finish() *Plan {
-	used := map[string]bool{}
-	for i := range b.plan.Steps {
-		switch step := &b.plan.Steps[i]; {
-		case step.Action == Withhold:
-		case step.Action == Write:
-			used[step.Source], used[step.Datasource] = true, true
-		case step.Table.Name != "":
-			used[step.Source], used[v1alpha1.Scratch] = true, true
-		default:
-			used[step.Source] = true
+	p := &b.plan
+	for i := range p.Steps {
+		step := &p.Steps[i]
+		step.Statement.Timeout, step.Table.Timeout = p.serverTimeout(step.Timeout, step.StatementTimeout), p.serverTimeout(step.Timeout, step.WriteTimeout)
+		if step.Action != Withhold {
+			p.Datasources = append(p.Datasources, step.Source, step.Datasource)
+		}
+		if step.Table.Name != "" && step.Action != Write {
+			p.Datasources = append(p.Datasources, v1alpha1.Scratch)
+		}
+		if step.Node != nil && p.Context == nil && b.Values != nil {
+			b.Frozen, p.Context = freeze(b.definition, b.templates.catalog), &b.Context
 		}
 	}
-	if used[v1alpha1.Scratch] {
-		delete(used, v1alpha1.Scratch)
-		config := b.Definition.Settings.Tempdb.Config
-		b.plan.Scratch = &Scratch{
+	if slices.Contains(p.Datasources, v1alpha1.Scratch) {
+		config := b.definition.Settings.Tempdb.Config
+		p.Scratch = &Scratch{
 			MemoryMb: int(cmp.Or(config.MaxMemoryMb, min(defaultMemoryMb, b.Limits.MaxMemoryMb))),
 			SpillMb:  int(cmp.Or(config.MaxSpillMb, min(defaultSpillMb, b.Limits.MaxSpillMb))),
 			Threads:  int(config.Threads),
 		}
 	}
-	b.plan.Datasources = slices.Sorted(maps.Keys(used))
-	slices.Sort(b.plan.Writes)
-	b.plan.Writes = slices.Compact(b.plan.Writes)
-	return &b.plan
+	b.noteNeeds()
+	p.ChildrenMb *= b.childrenAtOnce()
+	p.Datasources, p.Writes = distinctDatasources(p.Datasources), distinctDatasources(p.Writes)
+	return p
 }
 
-// Changes names the datasource that a node changes, or is "" when it changes none.
-func Changes(node *v1alpha1.Node) string {
-	switch {
-	case node.Target() == v1alpha1.TargetDatasource:
-		return node.Output.Datasource
-	case (node.Type == v1alpha1.NodeDML || node.Type == v1alpha1.NodeDDL) && node.Source != v1alpha1.Scratch:
-		return node.Source
-	default:
-		return ""
-	}
+// serverTimeout is just after ours, so that ours says which limit was met.
+func (p *Plan) serverTimeout(node, statement time.Duration) time.Duration {
+	return min(p.Timeout, cmp.Or(node, p.Timeout), cmp.Or(statement, p.Timeout)) + time.Second
 }
 
-// DialectOf returns the dialect of a node's source.
-func DialectOf(catalog Catalog, source string) (v1alpha1.Dialect, bool) {
-	if source == v1alpha1.Scratch {
-		return v1alpha1.DuckDB, true
-	}
-	if spec, found := catalog.Datasource(source); found {
-		return spec.Dialect, true
-	}
-	return "", false
+func distinctDatasources(names []string) []string {
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" || name == v1alpha1.Scratch })
+	slices.Sort(names)
+	return slices.Compact(names)
 }

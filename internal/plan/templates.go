@@ -36,14 +36,22 @@ func NewTemplates(catalog Catalog) *Templates {
 	return &Templates{catalog: catalog, parsed: map[v1alpha1.Ref]Pinned{}}
 }
 
-// Of returns a node's statement, pinned or its own.
-func (t *Templates) Of(node *v1alpha1.Node) (*sqltext.Template, error) {
+// of returns a node's statement, pinned or its own, and the dialect of its source.
+func (t *Templates) of(node *v1alpha1.Node) (*sqltext.Template, v1alpha1.Dialect, error) {
+	dialect := v1alpha1.DuckDB
+	if node.Source != v1alpha1.Scratch {
+		spec, found := t.catalog.Datasource(node.Source)
+		if !found {
+			return nil, "", errNoDatasource(node.Source)
+		}
+		dialect = spec.Dialect
+	}
 	if node.Template != nil {
 		pinned, err := t.Pinned(*node.Template)
-		return pinned.Template, err
+		return pinned.Template, dialect, err
 	}
 	inline, err := t.parse("", &v1alpha1.TemplateDefinition{Body: node.SQL, Imports: node.Imports})
-	return inline.Template, err
+	return inline.Template, dialect, err
 }
 
 // Pinned returns the template that a pin means.
@@ -61,7 +69,7 @@ func (t *Templates) Pinned(pin v1alpha1.Pin) (Pinned, error) {
 	}
 	found, exists := t.catalog.Definition(ref)
 	if !exists {
-		return Pinned{}, t.missing(ref)
+		return Pinned{}, missing(t.catalog, ref, fault.TemplateNotFound, fault.TemplateVersionNotFound)
 	}
 	t.open = append(t.open, ref)
 	pinned, err := t.parse(name, found.(*v1alpha1.TemplateDefinition))
@@ -105,12 +113,13 @@ func (t *Templates) parse(name string, definition *v1alpha1.TemplateDefinition) 
 	return parsed, fault.TemplateSyntax.Default(err)
 }
 
-func (t *Templates) missing(ref v1alpha1.Ref) error {
-	versions := t.catalog.Versions(ref.Kind, ref.ID)
+// missing says why a pin leads nowhere.
+func missing(catalog Catalog, ref v1alpha1.Ref, noID, noVersion fault.Code) error {
+	versions := catalog.Versions(ref.Kind, ref.ID)
 	if len(versions) == 0 {
-		return fault.TemplateNotFound.Errorf("there is no Template %s", ref.ID)
+		return noID.Errorf("there is no %s %s", ref.Kind, ref.ID)
 	}
-	return fault.TemplateVersionNotFound.Errorf("%s has no version %d (it has %s)", ref.ID, ref.Version, ListVersions(versions))
+	return noVersion.Errorf("%s has no version %d (it has %s)", ref.ID, ref.Version, ListVersions(versions))
 }
 
 // ListVersions spells sorted version numbers for a message: "1 to 3", or "1, 4".

@@ -14,6 +14,11 @@ import (
 // MaxBinds is how many values a statement may bind, which is what the databases' protocols can count.
 const MaxBinds = 65_535
 
+// maxTokens stops a list that is written many times, whose placeholders repeat and so are not counted.
+const maxTokens = MaxRenderedBytes
+
+var errTooManyBinds = fmt.Errorf("the statement binds more than %d values", MaxBinds)
+
 // printed is what a template's action gave: a value to bind, or else the parts of a name to quote.
 type printed struct {
 	use
@@ -30,7 +35,7 @@ func assemble(dialect v1alpha1.Dialect, text string, slots []printed, values map
 	if tokens, err = single(tokens); err != nil {
 		return Statement{}, err
 	}
-	b := binder{dialect: dialect, numbers: map[use]int{}}
+	b := binder{dialect: dialect, tokens: make([]Token, 0, len(tokens)), numbers: map[use]int{}}
 	for i, token := range tokens {
 		switch {
 		case token.Kind == Placeholder:
@@ -40,7 +45,11 @@ func assemble(dialect v1alpha1.Dialect, text string, slots []printed, values map
 			if !declared {
 				return Statement{}, fmt.Errorf("%s is not a declared parameter", token.Text)
 			}
-			b.bind(token.Text, value)
+			if !value.List {
+				b.bind(token.Text, value)
+			} else if err := b.expand(token.Text, value, tokens[i+1:]); err != nil {
+				return Statement{}, err
+			}
 		case token.Kind == slot && (i > 0 && joins(tokens[i-1]) || i+1 < len(tokens) && joins(tokens[i+1])):
 			return Statement{}, errors.New(`an action cannot be part of a word; build the whole name, as in {{ ident (printf "sales_%d" .year) }}`)
 		case token.Kind == slot:
@@ -55,17 +64,20 @@ func assemble(dialect v1alpha1.Dialect, text string, slots []printed, values map
 		}
 	}
 	if len(b.args) > MaxBinds {
-		return Statement{}, fmt.Errorf("the statement binds %d values; the most is %d", len(b.args), MaxBinds)
+		return Statement{}, errTooManyBinds
 	}
-	return Statement{SQL: b.sql.String(), Args: b.args, words: b.words}, nil
+	var sql strings.Builder
+	for _, token := range b.tokens {
+		sql.WriteString(token.Text)
+	}
+	return Statement{SQL: sql.String(), Args: b.args, words: significant(b.tokens)}, nil
 }
 
 func joins(neighbour Token) bool { return neighbour.Kind != Space && neighbour.Kind != Symbol }
 
 type binder struct {
 	dialect v1alpha1.Dialect
-	sql     strings.Builder
-	words   []Token
+	tokens  []Token
 	args    []datatype.Value
 	// numbers gives what is bound twice one placeholder, so that the database can tell that an
 	// expression in SELECT is the one in GROUP BY.
@@ -79,12 +91,7 @@ type use struct {
 	value    datatype.Value
 }
 
-func (b *binder) add(token Token) {
-	b.sql.WriteString(token.Text)
-	if token.Kind != Space {
-		b.words = append(b.words, token)
-	}
-}
+func (b *binder) add(token Token) { b.tokens = append(b.tokens, token) }
 
 func (b *binder) fill(slot printed) {
 	if slot.name == nil {

@@ -53,6 +53,12 @@ func toOperand(value datatype.Value) any {
 	switch n, err := strconv.ParseInt(value.Text, 10, 64); {
 	case value.Null:
 		return falsy{value}[:0]
+	case value.List:
+		var items []any
+		for _, item := range value.Items() {
+			items = append(items, toOperand(item))
+		}
+		return items
 	case value.Type == datatype.String:
 		return value.Text
 	case value.Type == datatype.Boolean:
@@ -90,12 +96,15 @@ func toValue(operand any) (datatype.Value, error) {
 	case float64:
 		return datatype.FromJSON(datatype.Decimal, strconv.AppendFloat(nil, operand, 'f', -1, 64))
 	default:
-		return datatype.Value{}, errors.New("this is not a single value; go through a list with range")
+		return datatype.Value{}, errors.New("this is not a single value; bind a list as IN (:name), or go through it with range")
 	}
 }
 
 // given tells a NULL from false, zero and the empty string, all of which `if` reads as false.
 func given(operand any) (bool, error) {
+	if _, isList := operand.([]any); isList {
+		return true, nil
+	}
 	value, err := toValue(operand)
 	return !value.Null, err
 }

@@ -14,6 +14,8 @@ type Survey struct {
 	// Parameters are the names that it binds or reads, sorted.
 	Parameters []string
 	Tables     Tables
+	// Columns are the names that its outermost SELECT gives, as they are written.
+	Columns []string
 	// Literals are the strings in its actions, among which are the values that its branches test for.
 	Literals []string
 }
@@ -29,7 +31,8 @@ func (t *Template) Survey(dialect v1alpha1.Dialect) Survey {
 			s.names[token.Text[1:]] = true
 		}
 	}
-	return Survey{Parameters: slices.Sorted(maps.Keys(s.names)), Tables: tablesOf(significant(tokens)), Literals: s.literals}
+	words := significant(tokens)
+	return Survey{Parameters: slices.Sorted(maps.Keys(s.names)), Tables: tablesOf(words), Columns: columnsOf(words), Literals: s.literals}
 }
 
 // shape is what is known of an operand before rendering: whether it is the parameters themselves,

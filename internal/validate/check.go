@@ -22,17 +22,18 @@ func (p *pipelineValidator) check(i int) {
 		p.refuse(fault.DuplicateNodeID, path+".id", "checks[%d] is already called %s", first, check.ID)
 	}
 	p.portable(path+".description", check.Description, inText)
-	used := p.statement(path, plan.AsNode(check))
+	node := plan.AsNode(check)
+	used := p.statement(node, p.parse(path, node))
 	p.checkParameters(path+".parameters", check, used)
-	for _, table := range used.tables.Reads {
+	for _, table := range used.Tables.Reads {
 		p.checkedTable(path+".sql", check, table)
 	}
 	p.expectation(path+".expected", &check.Expected)
 }
 
 // checkParameters sees that the check has what it needs at release, when no caller gives values.
-func (p *pipelineValidator) checkParameters(path string, check *v1alpha1.Check, used usage) {
-	_, problems := plan.Values(p.Parameters, check.Parameters, path)
+func (p *pipelineValidator) checkParameters(path string, check *v1alpha1.Check, used plan.Flow) {
+	_, problems := plan.Values(p.PipelineDefinition, check.Parameters, path)
 	for _, problem := range problems {
 		name := strings.TrimPrefix(problem.Path, path+".")
 		_, given := check.Parameters[name]
@@ -42,15 +43,26 @@ func (p *pipelineValidator) checkParameters(path string, check *v1alpha1.Check, 
 		case problem.Code != fault.ParameterRequired:
 		case check.Source == v1alpha1.Scratch:
 			p.refuse(fault.CheckInvalid, problem.Path, "a check on tempdb rehearses the pipeline, which requires a value for %s", name)
-		case slices.Contains(used.parameters, name):
+		case slices.Contains(used.Uses, name):
 			p.refuse(fault.CheckInvalid, problem.Path, "the check uses %s, which has no default, so give it a value here", name)
+		}
+	}
+	if check.Source == v1alpha1.Scratch {
+		for _, flow := range p.flows {
+			used.Uses = append(used.Uses, flow.Uses...)
+		}
+	}
+	for _, key := range []string{plan.IntervalStart, plan.IntervalEnd} {
+		_, declared := p.Parameters[key]
+		if _, given := check.Parameters[key]; !given && !declared && slices.Contains(used.Uses, key) {
+			p.refuse(fault.CheckInvalid, path+"."+key, "no Schedule gives %s at release, so give it a value here", key)
 		}
 	}
 }
 
 // checkedTable sees that a scratch table which a check reads is there when the check runs.
 func (p *pipelineValidator) checkedTable(path string, check *v1alpha1.Check, table string) {
-	writers := p.graph.Writers(p.scratchTables())[table]
+	writers := p.graph.Writers(p.flows)[table]
 	needed := slices.Concat(writers.Makers, writers.Changers)
 	callers := p.callerNodes()
 	node, rehearsed := strings.CutPrefix(table, plan.RehearsalSchema+".")

@@ -1,160 +1,127 @@
 package validate
 
 import (
+	"errors"
 	"maps"
-	"slices"
-	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
 	"github.com/datapipelines-dev/datapipelines/internal/sqltext"
 )
 
-// usage is what a node's or a check's statement may use.
-type usage struct {
-	parameters []string
-	// tables are those in scratch.
-	tables sqltext.Tables
-	// dependent is true when another object has a part in the statement.
-	dependent bool
+const maxAttempts = 10
+
+var nodeTypes = []v1alpha1.NodeType{v1alpha1.NodeDQL, v1alpha1.NodeDML, v1alpha1.NodeDDL, v1alpha1.NodePipeline}
+
+// nodes learns the keys that all nodes give, before it checks the keys that any of them uses.
+func (p *pipelineValidator) nodes() {
+	statements := make([]*surveyed, len(p.Nodes))
+	p.flows, p.dependent, p.size = make([]plan.Flow, len(p.Nodes)), make([]bool, len(p.Nodes)), len(p.Nodes)
+	for i := range p.Nodes {
+		node := &p.Nodes[i]
+		p.fields(i)
+		if node.Type != v1alpha1.NodePipeline {
+			statements[i] = p.parse(p.nodePath(i), node)
+			p.dependent[i] = statements[i] != nil && statements[i].dependent
+			p.keysOf(i, statements[i])
+		}
+	}
+	for i := range p.Nodes {
+		node, keys := &p.Nodes[i], p.flows[i].Provides
+		if node.Type == v1alpha1.NodePipeline {
+			p.flows[i] = p.child(i)
+		} else {
+			p.flows[i] = p.statement(node, statements[i])
+		}
+		p.flows[i].Provides = keys
+		if node.When != "" {
+			p.flows[i].Uses = append(p.flows[i].Uses, p.condition(p.nodePath(i)+".when", node.When)...)
+		}
+	}
 }
 
-func (p *pipelineValidator) node(i int) usage {
+// fields checks those that every type of node has.
+func (p *pipelineValidator) fields(i int) {
 	node, path := &p.Nodes[i], p.nodePath(i)
 	if first := p.graph.Place[node.ID]; p.identifier(path+".id", node.ID) && first != i {
 		p.refuse(fault.DuplicateNodeID, path+".id", "nodes[%d] is already called %s", first, node.ID)
 	}
 	p.portable(path+".description", node.Description, inText)
-	oneOf(p.validator, fault.TypeInvalid, path+".type", node.Type, v1alpha1.NodeDQL, v1alpha1.NodeDML, v1alpha1.NodeDDL)
+	known := oneOf(p.validator, fault.TypeInvalid, path+".type", node.Type, nodeTypes...)
+	if known && node.Type != v1alpha1.NodePipeline && (node.Pipeline != nil || node.Parameters != nil) {
+		p.refuse(fault.FieldInvalid, path, "pipeline and parameters go with type: PIPELINE")
+	}
 	p.timeout(path+".timeout", node.Timeout)
 	p.timeout(path+".statementTimeout", node.StatementTimeout)
+	p.timeout(path+".retry.backoff", node.Retry.Backoff)
+	p.within(fault.RetryInvalid, path+".retry.attempts", node.Retry.Attempts, 1, maxAttempts)
+	if node.Retry.Backoff != "" && node.Retry.Attempts == 0 {
+		p.refuse(fault.RetryInvalid, path+".retry.attempts", "say how many times the node is tried in all")
+	}
 	if node.Output != nil {
 		p.output(path+".output", node)
 	}
-	return p.statement(path, node)
 }
 
-// source checks where a statement runs, and returns the dialects that it may have there.
-func (p *pipelineValidator) source(path string, node *v1alpha1.Node) []v1alpha1.Dialect {
-	switch node.Source {
-	case v1alpha1.Scratch:
-		return []v1alpha1.Dialect{v1alpha1.DuckDB}
-	case "":
-		p.refuse(fault.SourceMissing, path, "name a Datasource, or tempdb for the scratch database")
+// keysOf takes in the keys that a query gives. Their types are known only once it has run.
+func (p *pipelineValidator) keysOf(i int, statement *surveyed) {
+	switch {
+	case p.Nodes[i].Target() != v1alpha1.TargetContext:
+	case statement == nil || statement.whole == nil:
+		p.keysUnknown = true
+	case len(statement.linked.Columns) == 0:
+		p.keysUnknown = true
+		p.report(statement.dependent, fault.ContextKeyInvalid, statement.path, "name each key with AS, as in SELECT max(id) AS watermark")
 	default:
-		spec := p.usedDatasource(path, node.Source, node.Type != v1alpha1.NodeDQL && plan.Changes(node) != "")
-		if spec != nil && slices.Contains(allDialects, spec.Dialect) {
-			return []v1alpha1.Dialect{spec.Dialect}
+		for _, key := range statement.linked.Columns {
+			p.provide(i, statement.path, key, sample{})
 		}
 	}
-	return allDialects
 }
 
-func (p *pipelineValidator) usedDatasource(path, name string, changed bool) *v1alpha1.DatasourceSpec {
-	if !p.datasourceName(path, name) {
+// provide adds a key that a node gives to those that the others may use.
+func (p *pipelineValidator) provide(node int, path, key string, value sample) {
+	switch _, taken := p.samples[key]; {
+	case !parameterName.MatchString(key):
+		p.report(p.dependent[node], fault.ContextKeyInvalid, path, "%q cannot be bound: a key has letters, digits and underscores", key)
+	case taken:
+		p.report(p.dependent[node], fault.ContextKeyInvalid, path, "%s is already a parameter, a built-in key or another node's key", key)
+	default:
+		p.samples[key], p.flows[node].Provides = value, append(p.flows[node].Provides, key)
+	}
+}
+
+// used reports a name that is neither a parameter nor a key.
+func (p *pipelineValidator) used(dependent bool, path, name string) bool {
+	_, known := p.samples[name]
+	if !known && !p.keysUnknown {
+		// A pinned template that gives keys might come to give this one.
+		for i := range p.Nodes {
+			dependent = dependent || p.dependent[i] && p.Nodes[i].Target() == v1alpha1.TargetContext
+		}
+		p.report(dependent, fault.TemplateParameterUndeclared, path,
+			"it uses the parameter %s, which the pipeline does not declare%s", name, fault.Suggest(name, maps.Keys(p.samples)))
+	}
+	return known
+}
+
+// condition checks a node's when, and returns the keys that it reads.
+func (p *pipelineValidator) condition(path, when string) []string {
+	condition, err := sqltext.ParseCondition(when)
+	if err != nil {
+		p.refuse(fault.ConditionInvalid, path, "%v; write it as after a template's if, such as .full or gt .changed 0", err)
 		return nil
 	}
-	spec, found := p.catalog.Datasource(name)
-	if !found {
-		p.report(true, fault.UnknownDatasource, path, "there is no Datasource named %s", name)
-		return nil
-	}
-	if changed && spec.Writes == v1alpha1.WritesNever {
-		p.report(true, fault.DatasourceReadOnly, path, "the node would change %s, which has writes: never", name)
-	}
-	return spec
-}
-
-func (p *pipelineValidator) statement(path string, node *v1alpha1.Node) usage {
-	dialects := p.source(path+".source", node)
-	var parsed body
-	var ok bool
-	switch {
-	case node.Template != nil && node.SQL != "":
-		p.refuse(fault.StatementMissing, path+".sql", "give either template or sql, not both")
-	case node.Template != nil && len(node.Imports) > 0:
-		p.refuse(fault.FieldInvalid, path+".imports", "imports go with sql; a template has its own")
-	case node.Template != nil:
-		parsed, ok = p.pinned(path+".template", *node.Template, dialects)
-	case node.SQL == "":
-		p.refuse(fault.StatementMissing, path, "there is no statement; give sql, or in a node a template")
-	default:
-		parsed, ok = p.body(path, "sql", node.SQL, node.Imports)
-		parsed.dialects = dialects
-	}
-	if !ok {
-		return usage{}
-	}
-	used := p.surveyed(parsed)
-	statements := p.render(parsed, p.samples)
-	for _, statement := range statements {
-		used.tables.Add(statement.Tables())
-	}
-	if at := slices.IndexFunc(statements, sqltext.Statement.OnlyAffectsSession); at >= 0 {
-		p.report(parsed.dependent, fault.StatementInvalid, parsed.path,
-			"this %s would affect only its own session, and each node has a fresh one", strings.ToUpper(statements[at].Verb()))
-	} else if at := slices.IndexFunc(statements, sqltext.Statement.Changes); at >= 0 && node.Type == v1alpha1.NodeDQL {
-		p.report(parsed.dependent, fault.StatementInvalid, parsed.path,
-			"a query is read-only; %s needs a node of type DML or DDL", strings.ToUpper(statements[at].Verb()))
-	}
-	if node.Source != v1alpha1.Scratch {
-		used.tables = sqltext.Tables{}
-	}
-	return used
-}
-
-// surveyed reports each undeclared parameter in any branch or macro.
-func (p *pipelineValidator) surveyed(parsed body) usage {
-	var own sqltext.Survey
-	if parsed.own != nil {
-		own = survey(parsed.own, parsed.dialects)
-	}
-	whole := own
-	if parsed.whole != nil && parsed.whole != parsed.own {
-		whole = survey(parsed.whole, parsed.dialects)
-	}
-	for _, name := range whole.Parameters {
-		if _, declared := p.samples[name]; !declared {
-			_, isOwn := slices.BinarySearch(own.Parameters, name)
-			p.report(!isOwn, fault.TemplateParameterUndeclared, parsed.path,
-				"it uses the parameter %s, which the pipeline does not declare%s", name, fault.Suggest(name, maps.Keys(p.samples)))
+	values := map[string]datatype.Value{}
+	for _, name := range condition.Parameters() {
+		if p.used(false, path, name) && p.samples[name].full.Type != "" {
+			values[name] = p.samples[name].full
 		}
 	}
-	return usage{parameters: whole.Parameters, tables: whole.Tables, dependent: parsed.dependent}
-}
-
-func (p *pipelineValidator) output(path string, node *v1alpha1.Node) {
-	output := node.Output
-	if code, refused := map[v1alpha1.NodeType]fault.Code{v1alpha1.NodeDML: fault.DMLHasOutput, v1alpha1.NodeDDL: fault.DDLHasOutput}[node.Type]; refused {
-		p.refuse(code, path, "a %s node has no rows to send anywhere; remove output", node.Type)
-		return
+	if _, err := condition.Holds(values); len(values) == len(condition.Parameters()) && err != nil || errors.Is(err, sqltext.ErrTooMuchWork) {
+		p.refuse(fault.ConditionInvalid, path, "with sample values: %v", err)
 	}
-	if !oneOf(p.validator, fault.OutputTargetInvalid, path+".target", output.Target, v1alpha1.TargetScratch, v1alpha1.TargetDatasource, v1alpha1.TargetCaller) {
-		return
-	}
-	switch {
-	case output.Target == v1alpha1.TargetCaller:
-		if output.Table != "" {
-			p.refuse(fault.OutputTargetInvalid, path+".table", "rows for the caller go to no table")
-		}
-	case output.Table == "":
-		p.refuse(fault.OutputTableMissing, path+".table", "name the table that the rows go to")
-	case output.Target == v1alpha1.TargetScratch:
-		p.identifier(path+".table", output.Table)
-	default:
-		p.portable(path+".table", output.Table, inNames)
-	}
-	if output.Target != v1alpha1.TargetDatasource {
-		if output.Datasource != "" || output.Mode != "" {
-			p.refuse(fault.OutputTargetInvalid, path, "datasource and mode go with target: datasource")
-		}
-		return
-	}
-	oneOf(p.validator, fault.OutputModeInvalid, path+".mode", output.Mode, v1alpha1.WriteReplace, v1alpha1.WriteAppend)
-	if output.Datasource == "" || output.Datasource == v1alpha1.Scratch {
-		p.refuse(fault.OutputDatasourceMissing, path+".datasource", "name the Datasource that the rows go to")
-	} else {
-		p.usedDatasource(path+".datasource", output.Datasource, true)
-	}
+	return condition.Parameters()
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
@@ -21,6 +22,20 @@ type sample struct {
 	sparse datatype.Value
 }
 
+// context gives the keys that a pipeline has before any node has run.
+func (v *validator) context(path string, definition *v1alpha1.PipelineDefinition) map[string]sample {
+	samples := map[string]sample{}
+	for key, value := range plan.Builtins(v.catalog.Calendar(), time.Date(2026, 1, 31, 8, 5, 0, 0, time.UTC)) {
+		samples[key] = sample{value, value}
+	}
+	for key, parameter := range plan.Undeclared(definition) {
+		parameter.Required = true
+		samples[key] = v.sample("", parameter)
+	}
+	maps.Copy(samples, v.parameters(path, definition.Parameters))
+	return samples
+}
+
 func (v *validator) parameters(path string, parameters map[string]v1alpha1.Parameter) map[string]sample {
 	samples := make(map[string]sample, len(parameters))
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
@@ -33,9 +48,14 @@ func (v *validator) parameters(path string, parameters map[string]v1alpha1.Param
 			v.refuse(fault.ConflictingRequiredDefault, at+".default", "a required parameter never uses its default; remove one of the two")
 		}
 		samples[name] = sample{}
-		if v.parameterType(at, parameter) {
-			samples[name] = v.sample(at, parameter)
+		if !v.parameterType(at, parameter) {
+			continue
 		}
+		if _, err := plan.ReadConstraints(parameter); err != nil {
+			v.refuse(fault.ConstraintsInvalid, at+".constraints", "%v", err)
+			continue
+		}
+		samples[name] = v.sample(at, parameter)
 	}
 	return samples
 }
@@ -68,12 +88,15 @@ func (v *validator) parameterType(path string, parameter v1alpha1.Parameter) boo
 func (v *validator) sample(path string, parameter v1alpha1.Parameter) sample {
 	declared := datatype.Type(parameter.Type)
 	full := datatype.Value{Type: declared, Text: sampleTexts[declared]}
+	if parameter.List {
+		full = datatype.ListOf(declared, []datatype.Value{full, full})
+	}
 	if parameter.Default != nil {
 		value, err := plan.Value(parameter, parameter.Default.Raw)
 		switch {
 		case err != nil:
 			v.refuse(fault.DefaultTypeMismatch, path+".default", "%v", err)
-		case declared == datatype.String && !v.portable(path+".default", value.Text, inValues):
+		case !v.portableValue(path+".default", value):
 		default:
 			return sample{full: full, sparse: value}
 		}
@@ -81,5 +104,5 @@ func (v *validator) sample(path string, parameter v1alpha1.Parameter) sample {
 	if parameter.Required {
 		return sample{full: full, sparse: full}
 	}
-	return sample{full: full, sparse: datatype.Value{Type: declared, Null: true}}
+	return sample{full: full, sparse: datatype.Value{Type: declared, Null: true, List: parameter.List}}
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
-	"github.com/datapipelines-dev/datapipelines/internal/sqltext"
 )
 
 // The sizes of the largest pipeline.
@@ -28,29 +27,34 @@ type pipelineValidator struct {
 	path    string
 	graph   *plan.Graph
 	samples map[string]sample
-	// uses holds what each node's statement may use.
-	uses []usage
+	// flows holds what each node may take and give, and dependent whether another object has a part in that.
+	flows     []plan.Flow
+	dependent []bool
+	// keysUnknown is true when a node gives keys and its statement is not at hand.
+	keysUnknown bool
+	lineage
 }
 
-func (v *validator) pipeline(path string, definition *v1alpha1.PipelineDefinition) {
-	p := &pipelineValidator{validator: v, PipelineDefinition: definition, path: path, graph: plan.NewGraph(definition.Nodes)}
+func (v *validator) pipeline(path string, definition *v1alpha1.PipelineDefinition) lineage {
+	p := &pipelineValidator{validator: v, PipelineDefinition: definition, path: path, graph: plan.NewGraph(definition.Nodes, v.catalog)}
 	v.prose(path, p.DisplayName, p.Description)
 	v.settings(path+".settings", &p.Settings)
 	p.cycles()
 	// Finding cycles takes linear time, so even a pipeline that is too large hears of them.
 	if !p.sizes() {
-		return
+		return p.lineage
 	}
-	p.samples = v.parameters(path+".parameters", p.Parameters)
-	for i := range p.Nodes {
-		p.uses = append(p.uses, p.node(i))
-	}
+	p.samples = v.context(path+".parameters", definition)
+	forChecks := maps.Clone(p.samples)
+	p.nodes()
 	p.dependencies()
 	p.callers()
 	p.tables()
+	p.samples, p.keysUnknown = forChecks, false
 	for i := range p.Checks {
 		p.check(i)
 	}
+	return p.lineage
 }
 
 func (p *pipelineValidator) nodePath(node int) string { return item(p.path+".nodes", node) }
@@ -101,18 +105,10 @@ func (p *pipelineValidator) dependencies() {
 			p.refuse(fault.DanglingDependency, item(p.nodePath(i)+".dependsOn", j), "there is no node %q%s", id, hint)
 		}
 	}
-	for _, race := range p.graph.Races(p.scratchTables()) {
-		dependent := p.uses[race.Node].dependent || p.uses[race.Writer].dependent && p.Nodes[race.Writer].Type != v1alpha1.NodeDQL
+	for _, race := range p.graph.Races(p.flows) {
+		dependent := p.dependent[race.Node] || p.dependent[race.Writer] && p.Nodes[race.Writer].Target() != v1alpha1.TargetScratch
 		p.report(dependent, fault.DependencyMissing, p.nodePath(race.Node)+".dependsOn", "%s", race.Message)
 	}
-}
-
-func (p *pipelineValidator) scratchTables() []sqltext.Tables {
-	tables := make([]sqltext.Tables, len(p.uses))
-	for i, used := range p.uses {
-		tables[i] = used.tables
-	}
-	return tables
 }
 
 func (p *pipelineValidator) callerNodes() []int {

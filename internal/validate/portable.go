@@ -2,7 +2,9 @@ package validate
 
 import (
 	"regexp"
+	"slices"
 
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 )
 
@@ -53,4 +55,9 @@ func (v *validator) portable(path, value string, class field) bool {
 func (v *validator) prose(path, displayName, description string) {
 	v.portable(path+".displayName", displayName, inText)
 	v.portable(path+".description", description, inText)
+}
+
+func (v *validator) portableValue(path string, value datatype.Value) bool {
+	return value.Type != datatype.String ||
+		!slices.ContainsFunc(value.Items(), func(item datatype.Value) bool { return !v.portable(path, item.Text, inValues) })
 }

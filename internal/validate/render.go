@@ -76,7 +76,7 @@ func trials(template *sqltext.Template, dialect v1alpha1.Dialect, declared map[s
 	for _, literal := range surveyed.Literals[:min(len(surveyed.Literals), maxTrials)] {
 		set := maps.Clone(full)
 		for name, value := range set {
-			if value.Type == datatype.String {
+			if value.Type == datatype.String && !value.List {
 				set[name] = datatype.Value{Type: datatype.String, Text: literal}
 			}
 		}

@@ -15,7 +15,7 @@ import (
 
 // Object checks any document of the API against the objects and the limits of its workspace.
 func Object(object v1alpha1.Object, catalog plan.Catalog, limits plan.Limits) fault.Problems {
-	v := &validator{catalog: catalog, limits: limits, templates: plan.NewTemplates(catalog)}
+	v := &validator{catalog: catalog, limits: limits, templates: plan.NewTemplates(catalog), children: map[v1alpha1.Ref]*lineage{}}
 	switch object := object.(type) {
 	case v1alpha1.WorkingCopy:
 		v.workingCopy(object)
@@ -39,7 +39,11 @@ type validator struct {
 	catalog   plan.Catalog
 	limits    plan.Limits
 	templates *plan.Templates
-	problems  fault.Problems
+	// children are the pipelines that have been looked into. One whose look is under way is nil.
+	children map[v1alpha1.Ref]*lineage
+	// depth is how many pipelines run the one that is being checked.
+	depth    int
+	problems fault.Problems
 }
 
 func (v *validator) definition(path string, definition v1alpha1.Definition) {

@@ -36,6 +36,8 @@ var others = strings.Join([]string{
 	template("t.uses-lib", `imports: [{id: t/lib, version: 1}], body: 'SELECT {{ template "lib.m" . }}'`),
 	template("t.mysql", `dialect: mysql, body: SELECT 1`),
 	template("t.reads", `body: FROM staged`),
+	document("Pipeline", "t.child", "parameters: {day: {type: DATE, required: true}}, "+plain),
+	document("Pipeline", "t.writer", "nodes: [{id: w, type: DML, source: pg, sql: DELETE FROM t}]"),
 }, "\n---\n")
 
 const (
@@ -122,7 +124,7 @@ func TestOneMistakeInAPipelineIsOneProblem(t *testing.T) {
 		"nodes: [{id: a, " + write + "mode: append}}]":                     "spec.nodes[0].output.datasource: name the Datasource",
 		"nodes: [{id: a, " + write + "mode: append, datasource: pg-ro}}]":  "~spec.nodes[0].output.datasource: the node would change pg-ro",
 		"nodes: [{" + query + "sql: SELECT 1, output: {target: tempdb}}]":  "spec.nodes[0].output.table: name the table",
-		"nodes: [{" + query + "sql: SELECT 1, output: {target: scratch}}]": "spec.nodes[0].output.target: \"scratch\" is not tempdb, datasource or caller",
+		"nodes: [{" + query + "sql: SELECT 1, output: {target: scratch}}]": "spec.nodes[0].output.target: \"scratch\" is not tempdb, datasource, caller or context",
 		"nodes: [{id: a, " + write + "mode: append, datasource: pg}}, {id: b, " + write +
 			"mode: replace, datasource: pg}}]": "spec.nodes[1].output.table: a writes t too",
 
@@ -140,6 +142,61 @@ func TestOneMistakeInAPipelineIsOneProblem(t *testing.T) {
 	} {
 		expectOneProblem(t, document("Pipeline", "test.p", spec), want)
 	}
+}
+
+func TestOneMistakeWithKeysOrChildrenIsOneProblem(t *testing.T) {
+	const (
+		gives = "{id: g, type: DQL, source: pg, output: {target: context}, sql: "
+		child = "nodes: [{id: c, type: PIPELINE, pipeline: {id: t/child, version: 1}, "
+	)
+	for spec, want := range map[string]string{
+		plain + "parameters: {a: {type: STRING, constraints: {min: a}}}":                      "spec.parameters.a.constraints: min and max are for",
+		plain + "parameters: {a: {type: STRING, constraints: {pattern: 'a)(b'}}}":             "spec.parameters.a.constraints: error parsing regexp",
+		plain + "parameters: {a: {type: INTEGER, default: 0, constraints: {min: 1}}}":         `spec.parameters.a.default: "0" is below`,
+		plain + "parameters: {a: {type: INTEGER, list: true, default: [1, x]}}":               "spec.parameters.a.default: item 2:",
+		"parameters: {a: {type: DATE, list: true}}, nodes: [{" + query + "sql: 'SELECT :a'}]": "spec.nodes[0].sql: :a is a list, which is written IN (:a)",
+
+		"nodes: [{" + query + "sql: SELECT 1, when: full}]":                                                `spec.nodes[0].when: line 1: function "full" not defined`,
+		"nodes: [{" + query + "sql: SELECT 1, when: .full}]":                                               "spec.nodes[0].when: it uses the parameter full",
+		"nodes: [{" + query + "sql: SELECT 1, when: gt .current_date 1}]":                                  "spec.nodes[0].when: with sample values",
+		"nodes: [{" + query + "sql: SELECT 1, retry: {attempts: 11}}]":                                     "spec.nodes[0].retry.attempts: 11 is not from 1 to 10",
+		"nodes: [" + gives + "SELECT max(a) FROM t}, {" + query + "sql: 'SELECT :max', dependsOn: [g]}]":   "spec.nodes[0].sql: name each key with AS",
+		"nodes: [" + gives + "SELECT 1 AS mark}, {" + query + "sql: 'SELECT :mark'}]":                      "spec.nodes[1].dependsOn: q uses the key mark, but does not depend on g",
+		"parameters: {a: {type: DATE}}, nodes: [" + gives + "SELECT 1 AS a}]":                              "spec.nodes[0].sql: a is already a parameter",
+		"nodes: [" + gives + "SELECT 1 AS mark}], " + check + "source: pg, sql: 'SELECT :mark', " + noRows: "spec.checks[0].sql: it uses the parameter mark",
+		plain + check + "source: pg, sql: 'SELECT :interval_end', " + noRows:                               "spec.checks[0].parameters.interval_end: no Schedule gives",
+
+		child + "}]":                                              "~spec.nodes[0].parameters: t/child requires a value for day",
+		child + "parameters: {day: soon}}]":                       `~spec.nodes[0].parameters.day: "soon" is not a valid DATE`,
+		child + "parameters: {day: '${time_zone}'}}]":             "~spec.nodes[0].parameters.day: time_zone is one STRING, and t/child takes one DATE",
+		child + "parameters: {day: '${today}'}}]":                 "spec.nodes[0].parameters.day: it uses the parameter today",
+		child + "parameters: {day: 2026-01-01, dya: 1}}]":         `~spec.nodes[0].parameters.dya: t/child has no such parameter; did you mean "day"?`,
+		child + "parameters: {day: 2026-01-01}, source: tempdb}]": "spec.nodes[0]: a PIPELINE node has no source",
+
+		"nodes: [{id: c, type: PIPELINE, pipeline: {id: t/child, version: 2}}]":                            "~spec.nodes[0].pipeline: t/child has no version 2",
+		"nodes: [{id: c, type: PIPELINE, pipeline: {id: test/p, version: 1}}]":                             "~spec.nodes[0].pipeline: test/p runs itself",
+		"nodes: [{id: c, type: PIPELINE, pipeline: {id: t/writer, version: 1}, output: {target: caller}}]": "~spec.nodes[0].output: t/writer returns no rows",
+		"nodes: [{id: c, type: PIPELINE, pipeline: {id: t/writer, version: 1}, retry: {attempts: 2}}]":     "~spec.nodes[0].retry: t/writer writes",
+	} {
+		expectOneProblem(t, document("Pipeline", "test.p", spec), want)
+	}
+}
+
+func TestChildrenNestFiveDeepAndCannotMultiplyWithoutBound(t *testing.T) {
+	family := func(levels, width int) []string {
+		documents := []string{document("Pipeline", "deep.l0", plain)}
+		for level := 1; level <= levels; level++ {
+			var nodes string
+			for i := range width {
+				nodes += fmt.Sprintf("{id: c%d, type: PIPELINE, pipeline: {id: deep/l%d, version: 1}}, ", i, level-1)
+			}
+			documents = append(documents, document("Pipeline", fmt.Sprint("deep.l", level), "nodes: ["+nodes+"]"))
+		}
+		return documents
+	}
+	g := NewWithT(t)
+	g.Expect(problemsOf(t, family(6, 1)...)).To(ConsistOf(And(HaveField("Object", "Pipeline/deep.l6"), HaveField("Message", HaveSuffix("more than 5 deep")))))
+	g.Expect(problemsOf(t, family(3, 30)...)).To(ConsistOf(HaveField("Message", HaveSuffix("more than 10000 nodes"))))
 }
 
 func expectOneProblem(t *testing.T, faulty, want string) {

@@ -40,9 +40,14 @@ func (p *Policy) Apply(own *v1alpha1.WorkspaceSpec) (v1alpha1.WorkspaceSpec, fau
 	spec := v1alpha1.WorkspaceSpec{
 		Authoring:    cmp.Or(own.Authoring, p.Defaults.Authoring, builtIn.Authoring),
 		SecondPerson: cmp.Or(own.SecondPerson, p.Defaults.SecondPerson, builtIn.SecondPerson),
-		Pods:         mergePods(&p.Defaults.Pods, &own.Pods),
+		Calendar: v1alpha1.Calendar{
+			TimeZone:    cmp.Or(own.TimeZone, p.Defaults.TimeZone, "UTC"),
+			FiscalStart: cmp.Or(own.FiscalStart, p.Defaults.FiscalStart, "01-01"),
+			WeekStart:   cmp.Or(own.WeekStart, p.Defaults.WeekStart, "monday"),
+		},
+		Pods: mergePods(&p.Defaults.Pods, &own.Pods),
 	}
-	var problems fault.Problems
+	problems := checkCalendar(own.Calendar)
 	for _, amount := range amounts {
 		amount(&spec, own, p, &problems)
 	}

@@ -248,6 +248,15 @@ spec:
                 items:
                   description: NodeStatus is what became of one node.
                   properties:
+                    attempts:
+                      description: Attempts is how often it was tried, if more than
+                        once.
+                      format: int32
+                      type: integer
+                    child:
+                      description: Child is the id, in the history, of the run that
+                        a PIPELINE node made.
+                      type: string
                     durationMs:
                       description: DurationMs is how long it then ran, in milliseconds.
                       format: int64

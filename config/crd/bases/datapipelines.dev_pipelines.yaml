@@ -172,8 +172,8 @@ spec:
                         type: object
                       type: array
                     output:
-                      description: Output says where a DQL node's rows go. Without
-                        it they go to the caller.
+                      description: Output says where the rows go. Without it a DQL
+                        node's go to the caller, and a PIPELINE node's nowhere.
                       properties:
                         datasource:
                           description: Datasource is the Datasource to write to.
@@ -188,8 +188,41 @@ spec:
                             that database's SQL reads it, schema and quotes included.
                           type: string
                         target:
-                          description: Target is tempdb, datasource or caller. A pipeline
-                            has one caller node at most.
+                          description: |-
+                            Target is tempdb, datasource, caller (for one node at most) or context, which makes the columns
+                            of a query's one row into values that later nodes bind.
+                          type: string
+                      type: object
+                    parameters:
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: Parameters are that pipeline's values. Each is
+                        a literal, or "${key}" for one of this run's.
+                      type: object
+                    pipeline:
+                      description: Pipeline pins what a PIPELINE node runs.
+                      properties:
+                        id:
+                          description: ID is the definition's path, such as finance/revenue/fetch_orders,
+                            or its object name.
+                          type: string
+                        version:
+                          description: Version is its number, from 1.
+                          format: int32
+                          type: integer
+                      type: object
+                    retry:
+                      description: Retry runs the node again after a failure that
+                        is known to have changed nothing.
+                      properties:
+                        attempts:
+                          description: Attempts is how many times in all, from 1 to
+                            10.
+                          format: int32
+                          type: integer
+                        backoff:
+                          description: Backoff is the first wait, which doubles each
+                            time. The default is 1s.
                           type: string
                       type: object
                     source:
@@ -217,12 +250,18 @@ spec:
                           type: integer
                       type: object
                     timeout:
-                      description: Timeout bounds the node, from connecting to its
-                        last row written.
+                      description: Timeout bounds each attempt of the node, from connecting
+                        to its last row written.
                       type: string
                     type:
-                      description: Type is DQL (a query), DML (INSERT, UPDATE, DELETE
-                        or MERGE) or DDL (a change of structure).
+                      description: |-
+                        Type is DQL (a query), DML (INSERT, UPDATE, DELETE or MERGE), DDL (a change of structure) or
+                        PIPELINE (a run of another pipeline).
+                      type: string
+                    when:
+                      description: |-
+                        When skips the node unless it holds. It is written as the condition of a template's if, such as
+                        gt .changed 0. A node that needs a skipped one's table or keys is skipped too.
                       type: string
                   type: object
                 type: array
@@ -230,12 +269,44 @@ spec:
                 additionalProperties:
                   description: Parameter declares a value that a run takes.
                   properties:
+                    constraints:
+                      description: Constraints narrow what a run may give. They hold
+                        for each item of a list.
+                      properties:
+                        max:
+                          description: Max is the greatest.
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxLength:
+                          description: MaxLength is the most.
+                          format: int32
+                          type: integer
+                        min:
+                          description: Min is the least number, date or time.
+                          x-kubernetes-preserve-unknown-fields: true
+                        minLength:
+                          description: MinLength is the fewest characters of a string.
+                          format: int32
+                          type: integer
+                        oneOf:
+                          description: OneOf lists the only values that are allowed.
+                          items:
+                            x-kubernetes-preserve-unknown-fields: true
+                          type: array
+                        pattern:
+                          description: Pattern is a regular expression, in RE2's syntax,
+                            that the whole of a string matches.
+                          type: string
+                      type: object
                     default:
                       description: Default is the value of a run that gives none.
                       x-kubernetes-preserve-unknown-fields: true
                     description:
                       description: Description says what the value means.
                       type: string
+                    list:
+                      description: List makes the value a list of that type, which
+                        is bound as IN (:name).
+                      type: boolean
                     precision:
                       description: Precision is how many digits a decimal may have
                         in all. It goes with scale.

@@ -60,6 +60,10 @@ spec:
                 description: Authoring, when false, admits only what asks to be released,
                   so the namespace has no drafts.
                 type: boolean
+              fiscalStart:
+                description: FiscalStart is the month and day on which the fiscal
+                  year starts, such as 04-01. The default is 01-01.
+                type: string
               limits:
                 description: Limits bound what authors and callers may ask for.
                 properties:
@@ -204,6 +208,14 @@ spec:
                 description: SecondPerson, when true, refuses a release by the person
                   who wrote the body.
                 type: boolean
+              timeZone:
+                description: TimeZone is the IANA zone, such as Europe/Berlin, in
+                  which a run's current_date is read. The default is UTC.
+                type: string
+              weekStart:
+                description: WeekStart is the day on which a week starts, such as
+                  sunday. The default is monday.
+                type: string
             type: object
           status:
             default:

@@ -1,0 +1,43 @@
+package plan
+
+import (
+	"fmt"
+	"time"
+	_ "time/tzdata" // A zone then means the same wherever the system has none.
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+)
+
+// The keys that every run has, unless its pipeline declares a parameter of the same name.
+const (
+	CurrentDate      = "current_date"
+	CurrentTimestamp = "current_timestamp"
+	TimeZone         = "time_zone"
+	FiscalStart      = "fiscal_start"
+	WeekStart        = "week_start"
+)
+
+// Builtins gives those keys their values, for a run that starts now.
+func Builtins(calendar v1alpha1.Calendar, now time.Time) map[string]datatype.Value {
+	zone, err := Zone(calendar.TimeZone)
+	if err != nil {
+		zone = time.UTC // A Workspace with such a zone is not admitted.
+	}
+	return map[string]datatype.Value{
+		CurrentDate:      {Type: datatype.Date, Text: now.In(zone).Format(time.DateOnly)},
+		CurrentTimestamp: {Type: datatype.Timestamp, Text: string(datatype.AppendTimestamp(nil, now.UnixMicro()))},
+		TimeZone:         {Type: datatype.String, Text: zone.String()},
+		FiscalStart:      {Type: datatype.String, Text: calendar.FiscalStart},
+		WeekStart:        {Type: datatype.String, Text: calendar.WeekStart},
+	}
+}
+
+// Zone finds a time zone by its IANA name. No name is UTC.
+func Zone(name string) (*time.Location, error) {
+	zone, err := time.LoadLocation(name)
+	if err != nil || zone == time.Local {
+		return nil, fmt.Errorf("%q is not the name of a time zone, such as Europe/Berlin or UTC", name)
+	}
+	return zone, nil
+}
