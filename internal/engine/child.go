@@ -34,6 +34,8 @@ func (w *worker) runChild(ctx context.Context, t *task, result func(datatype.Row
 			run.Events = append(run.Events, event)
 		}
 	}})
+	// The rows went to the parent, and are not kept as the child's result.
+	run.Outcome().Result = nil
 	t.children = append(t.children, run)
 	if outcome.Error == nil {
 		return nil

@@ -13,11 +13,7 @@ const (
 
 // NeedMb is the memory that a run reserves.
 func NeedMb(run *plan.Plan) int {
-	need := stepMb * max(min(run.Parallel, len(run.Steps)), 1)
-	if run.Scratch != nil {
-		need += run.Scratch.MemoryMb
-	}
-	return need
+	return stepMb*max(min(run.Parallel, len(run.Steps)), 1) + run.ScratchMb()
 }
 
 // RoomMb is how much memory runs may reserve, all together, in a pod of the given size.

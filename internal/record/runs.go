@@ -21,6 +21,7 @@ type RunKind string
 // The kinds of run. Only the first has an object.
 const (
 	KindExecution RunKind = "execution"
+	KindChild     RunKind = "child"
 	KindChecks    RunKind = "checks"
 )
 
