@@ -217,7 +217,7 @@ func TestAValueWithNoExactFormFailsTheReadAndNamesItsColumn(t *testing.T) {
 	on(t, bothMySQLs, func(f *fixture) {
 		f.client(`SET sql_mode = 'ALLOW_INVALID_DATES'; CREATE TABLE s (a date, b date, c date, d datetime, e time, f time(6));
 			INSERT INTO s VALUES ('0000-00-00', '2026-00-01', '2026-02-30', '2026-01-00 01:00', '-00:00:01', '24:00:00.000001')`)
-		for _, column := range strings.Split("abcdef", "") {
+		for _, column := range []string{"a", "b", "c", "d", "e", "f"} {
 			f.Expect(errorOf(f.query("SELECT "+column+" AS odd FROM s"))).To(failure(fault.ValueInexact, `"odd"`), column)
 		}
 	})

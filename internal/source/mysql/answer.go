@@ -92,14 +92,10 @@ func (c *conn) receiveRows(visit func(row payload)) (more bool, err error) {
 	}
 }
 
-func ignoreRow(payload) {}
-
-// run sends a statement that has no parameters.
-func (c *conn) run(sql string) (answer, error) {
-	if err := c.command(proto.COM_QUERY, []byte(sql)); err != nil {
-		return answer{}, err
-	}
-	return c.finish(ignoreRow)
+// run sends a statement of our own, for its effect.
+func (c *conn) run(sql string) error {
+	_, err := c.ask(sql)
+	return err
 }
 
 // ask runs a query of our own, and returns its rows as text, with "" for NULL.

@@ -142,6 +142,6 @@ func (c *conn) kill() {
 	// Behind a load balancer, the same number on another server is somebody else's session.
 	if killer.instance == c.instance {
 		_ = killer.socket.SetDeadline(time.Now().Add(source.Grace))
-		_, _ = killer.run(fmt.Sprintf("KILL CONNECTION %d", c.id))
+		_ = killer.run(fmt.Sprintf("KILL CONNECTION %d", c.id))
 	}
 }

@@ -25,7 +25,7 @@ func (db *database) Exec(ctx context.Context, statement source.Statement) (int64
 	if err := s.startExec(statement); err != nil {
 		return 0, s.failure(fault.QueryFailed, err)
 	}
-	done, err := s.finish(ignoreRow)
+	done, err := s.finish(func(payload) {})
 	if err != nil && !plain && refusal(err) == nil && !errors.Is(err, errFileRequested) && ctx.Err() == nil {
 		// DDL commits by itself.
 		return 0, source.OutcomeUnknown(err)

@@ -40,7 +40,7 @@ func (db *database) begin(ctx context.Context, timeout time.Duration, statements
 	s.conn, err = db.pool.Get(ctx, func(ctx context.Context, c *conn) error {
 		defer context.AfterFunc(ctx, func() { c.socket.Close() })()
 		for _, sql := range append([]string{sessionSettings + c.timeoutSetting(timeout)}, statements...) {
-			if _, err := c.run(sql); err != nil {
+			if err := c.run(sql); err != nil {
 				return err
 			}
 		}
@@ -86,7 +86,7 @@ func (s *session) commit(code fault.Code) error {
 	defer cancel()
 	s.unwatch = s.watch(ctx)
 	defer s.unwatch()
-	_, err := s.run("COMMIT")
+	err := s.run("COMMIT")
 	// A deadlock is how a cluster says that it rolled back. No other error promises that.
 	if err != nil && !refusedWith(err, proto.ER_LOCK_DEADLOCK) {
 		return source.OutcomeUnknown(err)

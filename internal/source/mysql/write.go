@@ -89,7 +89,7 @@ func (s *session) write(table source.Table, rows datatype.Rows) (int64, error) {
 // empty deletes the table's rows. TRUNCATE would commit.
 func (s *session) empty(table source.Table, t *target) error {
 	// Replaces of one table take turns; their row locks alone would deadlock.
-	if _, err := s.run(fmt.Sprintf("DO GET_LOCK(CONCAT('datapipelines ', LEFT(SHA2(CONCAT(%s, '.', %s), 256), 40)), 86400)", t.schema, t.table)); err != nil {
+	if err := s.run(fmt.Sprintf("DO GET_LOCK(CONCAT('datapipelines ', LEFT(SHA2(CONCAT(%s, '.', %s), 256), 40)), 86400)", t.schema, t.table)); err != nil {
 		return err
 	}
 	referrers, err := s.ask(fmt.Sprintf(`SELECT TABLE_NAME, DELETE_RULE FROM information_schema.REFERENTIAL_CONSTRAINTS
@@ -107,7 +107,7 @@ func (s *session) empty(table source.Table, t *target) error {
 	// into them. With checks off it does not.
 	checks := min(len(referrers), 1)
 	for _, sql := range []string{"SET foreign_key_checks = " + strconv.Itoa(checks), "DELETE FROM " + t.name, "SET foreign_key_checks = 1"} {
-		if _, err := s.run(sql); err != nil {
+		if err := s.run(sql); err != nil {
 			return err
 		}
 	}

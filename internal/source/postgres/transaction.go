@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -114,13 +115,8 @@ func (tx *transaction) failure(code fault.Code, err error) error {
 	if refusedWith(err, queryCanceled) && tx.timeout > 0 && time.Since(tx.started) >= tx.timeout {
 		err = source.TimedOut(tx.timeout)
 	} else if refused := refusal(err); refused != nil {
-		message := fmt.Sprintf("%s (SQLSTATE %s)", refused.Message, refused.Code)
-		for _, more := range []string{refused.Detail, refused.Hint, refused.Where} {
-			if more != "" {
-				message += "; " + more
-			}
-		}
-		err = errors.New(message)
+		said := []string{fmt.Sprintf("%s (SQLSTATE %s)", refused.Message, refused.Code), refused.Detail, refused.Hint, refused.Where}
+		err = errors.New(strings.Join(slices.DeleteFunc(said, func(part string) bool { return part == "" }), "; "))
 	}
 	return source.Failure(tx.ctx, code, err)
 }
