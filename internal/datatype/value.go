@@ -3,6 +3,7 @@ package datatype
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -123,3 +124,25 @@ func (v Value) Rat() *big.Rat {
 }
 
 func shown(text string) string { return fault.Cut(text, 60) }
+
+// Key is the same for two rows exactly when their values are equal. Numbers are equal by value,
+// whatever their types and however many zeros they end with.
+func Key(row []Value) string {
+	var key []byte
+	for _, value := range row {
+		text := value.Text
+		if value.Type.IsNumber() {
+			// NaN and the infinities stay as they are spelled.
+			if n, err := parseNumber(text); err == nil {
+				n.fraction = strings.TrimRight(n.fraction, "0")
+				text = n.String()
+			}
+		}
+		if value.Null {
+			key = binary.AppendVarint(key, -1)
+		} else {
+			key = append(binary.AppendVarint(key, int64(len(text))), text...)
+		}
+	}
+	return string(key)
+}

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"encoding/json"
-	"fmt"
 	"math/big"
 	"strconv"
 	"strings"
@@ -119,7 +118,7 @@ func judgeRows(expected *v1alpha1.Expectation, rows datatype.Rows) (observed str
 			for i, column := range columns {
 				row[i] = column.Value(&batch.Vectors[i], at)
 			}
-			if key := rowKey(row); missing[key] > 0 {
+			if key := datatype.Key(row); missing[key] > 0 {
 				missing[key]--
 				matched++
 			}
@@ -154,23 +153,7 @@ func rowKeys(rows []apiextensionsv1.JSON, columns []datatype.Column) (map[string
 				return nil, err
 			}
 		}
-		keys[rowKey(values)]++
+		keys[datatype.Key(values)]++
 	}
 	return keys, nil
-}
-
-// rowKey is the same for equal rows, however many zeros their numbers end with.
-func rowKey(row []datatype.Value) string {
-	var key strings.Builder
-	for _, value := range row {
-		switch {
-		case value.Null:
-			key.WriteString("null,")
-		case value.Type.IsNumber() && isOrdered(value):
-			fmt.Fprintf(&key, "%s,", value.Rat())
-		default:
-			fmt.Fprintf(&key, "%q,", value.Text)
-		}
-	}
-	return key.String()
 }

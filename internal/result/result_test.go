@@ -19,24 +19,34 @@ import (
 	"github.com/datapipelines-dev/datapipelines/test/servers"
 )
 
-// written is a PostgreSQL query's rows in a format.
-func written(t *testing.T, name, query string) (string, error) {
+func rowsOf(t *testing.T, query string) result.Source {
 	t.Helper()
 	g := NewWithT(t)
 	db, err := postgres.Open(source.Config{URL: servers.Setting(t, "POSTGRES")})
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(db.Close)
-	format, err := result.Named(name)
-	g.Expect(err).NotTo(HaveOccurred())
-	var out bytes.Buffer
-	err = format.Write(&out, func() (datatype.Rows, error) {
+	return func() (datatype.Rows, error) {
 		rows, err := db.Query(t.Context(), source.Statement{SQL: query})
 		if err == nil {
 			t.Cleanup(rows.Close)
 		}
 		return rows, err
-	})
+	}
+}
+
+func inFormat(t *testing.T, name string, rows result.Source) (string, error) {
+	t.Helper()
+	format, err := result.Named(name)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	var out bytes.Buffer
+	err = format.Write(&out, rows)
 	return out.String(), err
+}
+
+// written is a PostgreSQL query's rows in a format.
+func written(t *testing.T, name, query string) (string, error) {
+	t.Helper()
+	return inFormat(t, name, rowsOf(t, query))
 }
 
 func TestATableLinesUpWideTextAndObeysNone(t *testing.T) {
@@ -119,4 +129,16 @@ func TestEveryFormatWritesNoRows(t *testing.T) {
 		NewWithT(t).Expect(written(t, format.Name, "SELECT 1 AS lonely WHERE false")).To(ContainSubstring("lonely"), format.Name)
 		NewWithT(t).Expect(result.Names).To(ContainSubstring(format.Name))
 	}
+}
+
+func TestResultsAreComparedByValueOnTheirSharedColumnsInAnyOrder(t *testing.T) {
+	g := NewWithT(t)
+	d, err := result.Compare(
+		rowsOf(t, "SELECT *, 1 AS gone FROM (VALUES ('a', 1), ('b', 2), ('b', 2), ('', 3), ('z', 4)) v(k, n)"),
+		rowsOf(t, "SELECT n::numeric(20,2), k FROM (VALUES (NULL, 3), ('b', 2), ('a', 1.01), ('z', 4), ('y', 5)) v(k, n)"), 2)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect([]int64{d.Same, d.Removed, d.Added}).To(Equal([]int64{2, 3, 3}))
+	g.Expect(d.Lost).To(HaveExactElements(HaveField("Name", "n"), HaveField("Name", "gone")))
+	g.Expect(d.Gained).To(HaveExactElements(HaveField("Name", "n")))
+	g.Expect(inFormat(t, "csv", d.Sample)).To(Equal("±,k,n\n+,,3.00\n-,a,1\n+,a,1.01\n-,b,2\n"))
 }
