@@ -2,13 +2,11 @@ package controller
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
 	toolscache "k8s.io/client-go/tools/cache"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/access"
@@ -17,17 +15,11 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/webhook"
 )
 
-const (
-	recordRetry        = 3 * time.Second
-	auditPruneInterval = time.Hour
-)
+const recordRetry = 3 * time.Second
 
 // setUpAdmission serves the webhooks and keeps the journal. Both run on every replica: only the one
 // that admits a deletion knows who asked for it.
 func setUpAdmission(ctx context.Context, mgr ctrl.Manager, s *services) error {
-	if retention := s.settings.AuditRetention; retention < record.MinAuditRetention {
-		return fmt.Errorf("the audit retention is %s, and may not be under %s", retention, record.MinAuditRetention)
-	}
 	reader := lifecycle.Reader{Directory: s.workspaces}
 	journal := lifecycle.NewJournal(s.record, reader)
 	admission := &webhook.Admission{
@@ -44,12 +36,7 @@ func setUpAdmission(ctx context.Context, mgr ctrl.Manager, s *services) error {
 			return err
 		}
 	}
-	return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
-		wait.UntilWithContext(ctx, func(ctx context.Context) {
-			persist(ctx, func() error { return s.record.PruneAudit(ctx, s.settings.AuditRetention) })
-		}, auditPruneInterval)
-		return nil
-	}))
+	return nil
 }
 
 // journalling tells the journal of every change, where a reconciler would see only the last of

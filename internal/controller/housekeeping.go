@@ -45,6 +45,7 @@ func setUpHousekeeping(_ context.Context, mgr ctrl.Manager, s *services) error {
 	var errs []error
 	for name, chore := range map[string]func(context.Context) error{
 		"rescuing runs": h.rescue, "expiring runs": expire, "pruning Executions": h.prune, "counting pods": h.countPods,
+		"expiring the audit log": func(ctx context.Context) error { return s.record.PruneAudit(ctx, s.settings.AuditRetention) },
 	} {
 		errs = append(errs, mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
 			wait.UntilWithContext(ctx, func(ctx context.Context) {

@@ -64,6 +64,9 @@ func Run(ctx context.Context, cluster *rest.Config, settings Settings) error {
 	if err := settings.Workspaces.Validate(); err != nil {
 		return fmt.Errorf("the workspace defaults or ceilings: %w", err)
 	}
+	if retention := settings.AuditRetention; retention < record.MinAuditRetention {
+		return fmt.Errorf("the audit retention is %s, and may not be under %s", retention, record.MinAuditRetention)
+	}
 	cluster = rest.CopyConfig(cluster)
 	cluster.QPS = -1 // The API server's own fairness is the only limit.
 

@@ -108,6 +108,14 @@ func (t *trials) sweep() {
 	}
 }
 
+func (t *trials) stopAll() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, running := range t.running {
+		running.stop()
+	}
+}
+
 // persist tries until the checks give an answer, or are no longer wanted.
 func (t *trials) persist(ctx context.Context, running *runningTrial, checks []v1alpha1.Check, plans []*plan.Plan) {
 	for pause := firstCheckRetry; ; pause = min(2*pause, lastCheckRetry) {

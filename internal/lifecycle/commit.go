@@ -10,8 +10,12 @@ import (
 
 // commit makes a change take place. First it writes to each object that the change relies on, which
 // fails if the cache was stale, and which locks the versions: admission does not let one be deleted
-// between the commit and the status that shows it.
+// between the commit and the status that shows it. Once the record has failed, the pass commits
+// nothing more, and goes on to publish what it can.
 func (p *pass) commit(ctx context.Context, c change) error {
+	if p.offline != nil {
+		return nil
+	}
 	for _, member := range c.relies {
 		if err := p.hold(ctx, member); err != nil {
 			return err
@@ -19,8 +23,8 @@ func (p *pass) commit(ctx context.Context, c change) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
 	defer cancel()
-	if err := p.keeper.Record.Commit(ctx, p.snapshot.Workspace.UID, p.ledger.revision, c.releases, c.events); err != nil {
-		return err
+	if p.offline = p.keeper.Record.Commit(ctx, p.snapshot.Workspace.UID, p.ledger.revision, c.releases, c.events); p.offline != nil {
+		return nil
 	}
 	p.ledger.revision++
 	for _, release := range c.releases {
@@ -49,7 +53,7 @@ func (p *pass) now() time.Time { return p.ledger.after(time.Now()) }
 // ledger, or can no longer take place. Only then may they be unlocked.
 func (p *pass) fence(ctx context.Context) error {
 	for _, version := range p.snapshot.versions {
-		if version.Observed().Locked && p.offline == nil {
+		if version.Observed().Locked {
 			return p.commit(ctx, change{})
 		}
 	}
@@ -117,7 +121,7 @@ func (p *pass) releasePending(ctx context.Context) error {
 			continue
 		}
 		p.verdicts[ref] = p.judge(version)
-		if p.verdicts[ref].blocker != nil || version.Request().Member || p.offline != nil {
+		if p.verdicts[ref].blocker != nil || version.Request().Member {
 			continue
 		}
 		if err := p.commit(ctx, p.releaseOf(version, p.now())); err != nil {
@@ -129,9 +133,6 @@ func (p *pass) releasePending(ctx context.Context) error {
 
 // act commits the actions that releasers asked for, and the switches that manifests imply.
 func (p *pass) act(ctx context.Context) error {
-	if p.offline != nil {
-		return nil
-	}
 	for _, ref := range p.unanswered() {
 		if err := p.commit(ctx, p.answer(p.snapshot.versions[ref], p.now())); err != nil {
 			return err

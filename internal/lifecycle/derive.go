@@ -43,12 +43,12 @@ func declaredVersion(workingCopy v1alpha1.WorkingCopy) v1alpha1.Version {
 
 // memberVersions are the requests for those of a version's members whose drafts are as reviewed.
 func (s *Snapshot) memberVersions(root v1alpha1.Version) (versions []v1alpha1.Version) {
-	for _, member := range root.Request().Members {
-		draft, found := s.reviewedDraft(member.Normal(), root.Request().Dependencies)
-		if !found {
+	for _, member := range Closure(root.Definition(), s) {
+		draft, found := s.reviewedDraft(member, root.Request().Dependencies)
+		if !found || !includes(root, member) {
 			continue
 		}
-		request := v1alpha1.VersionRequest{Pin: member.Normal().Pin, Reason: root.Request().Reason, Member: true}
+		request := v1alpha1.VersionRequest{Pin: member.Pin, Reason: root.Request().Reason, Member: true}
 		closure := Closure(draft.Definition(), s)
 		for _, dependency := range root.Request().Dependencies {
 			if ref := dependency.Normal(); slices.Contains(closure, ref) {

@@ -71,7 +71,6 @@ func (k *Keeper) Keep(ctx context.Context, namespace string) error {
 		return err
 	}
 	mem := k.remember(namespace)
-	defer mem.trials.sweep()
 	mem.validity.nextPass()
 	p.problems = func(member v1alpha1.Member, catalog bodies) fault.Problems {
 		return mem.validity.problems(p.snapshot, member, catalog)
@@ -81,7 +80,7 @@ func (k *Keeper) Keep(ctx context.Context, namespace string) error {
 			return t
 		}
 		if p.offline != nil {
-			return trial{err: errors.New("the record cannot be reached")}
+			return trial{err: fault.RecordUnavailable.Errorf("the record cannot be used at the moment")}
 		}
 		return mem.trials.of(ctx, version, frozen{p.snapshot})
 	}
@@ -91,8 +90,9 @@ func (k *Keeper) Keep(ctx context.Context, namespace string) error {
 			return unlessStale(err)
 		}
 	}
+	mem.trials.sweep()
 	p.publish(ctx)
-	return errors.Join(append(p.errs, p.offline)...)
+	return errors.Join(append(p.errs, record.Cause(p.offline))...)
 }
 
 // begin reads the objects before the ledger, so that no status is ever ahead of what it is
@@ -130,7 +130,7 @@ func (k *Keeper) remember(namespace string) *memory {
 
 func (k *Keeper) forget(namespace string) {
 	if mem, found := k.memories.LoadAndDelete(namespace); found {
-		mem.(*memory).trials.sweep()
+		mem.(*memory).trials.stopAll()
 	}
 }
 

@@ -39,19 +39,21 @@ func definitionIn(catalog bodies, ref v1alpha1.Ref) (v1alpha1.Definition, bool) 
 	return member.Definition(), true
 }
 
-// validity remembers what was valid in the last pass, so that one edit does not have every template
+// validity remembers the last pass's answers, so that one edit does not have every template
 // of a workspace rendered again.
-type validity struct{ last, next map[[sha256.Size]byte]bool }
+type validity struct {
+	last, next map[[sha256.Size]byte]fault.Problems
+}
 
-func (v *validity) nextPass() { v.last, v.next = v.next, map[[sha256.Size]byte]bool{} }
+func (v *validity) nextPass() { v.last, v.next = v.next, map[[sha256.Size]byte]fault.Problems{} }
 
 func (v *validity) problems(s *Snapshot, member v1alpha1.Member, catalog bodies) fault.Problems {
 	key := inputs(s, member, catalog)
-	var problems fault.Problems
-	if !v.last[key] {
+	problems, known := v.last[key]
+	if !known {
 		problems = validate.Object(member, catalog, s.Workspace.Limits())
 	}
-	v.next[key] = len(problems) == 0
+	v.next[key] = problems
 	return problems
 }
 
@@ -63,6 +65,8 @@ func inputs(s *Snapshot, member v1alpha1.Member, catalog bodies) [sha256.Size]by
 		if pinned, found := catalog.member(ref); found {
 			text = fmt.Appendln(text, ref, hashOf(pinned))
 			names = append(names, datasourcesOf(pinned.Definition())...)
+		} else {
+			text = fmt.Appendln(text, ref, catalog.Versions(ref.Kind, ref.ID))
 		}
 	}
 	for _, name := range names {

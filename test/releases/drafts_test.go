@@ -104,6 +104,5 @@ func (w *team) configure(spec v1alpha1.WorkspaceSpec) {
 	w.t.Helper()
 	workspace := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.WorkspaceName}, Spec: spec}
 	w.Expect(w.admin.Create(w.ctx, workspace)).To(Succeed())
-	w.mustPut(w.flux(), declared(template("team/later", "SELECT 1"), 1))
-	w.status(template("team/later", ""), v1alpha1.ConditionReady)
+	w.admin.Await(workspace, &workspace.Status.ConditionedStatus, ready)
 }
