@@ -88,8 +88,6 @@ func TestScratchReachesNoFileOrExtensionAndKeepsItsSettings(t *testing.T) {
 	for sql, reason := range map[string]string{
 		"CREATE TABLE t AS FROM read_csv('" + secret + "')": "disabled",
 		"CREATE TABLE t AS FROM '" + secret + "'":           "disabled",
-		"COPY (SELECT 1) TO '" + secret + "'":               "disabled",
-		"ATTACH '" + secret + ".duckdb'":                    "disabled",
 		"LOAD '" + secret + ".duckdb_extension'":            "disabled",
 		"PRAGMA memory_limit = '1TB'":                       "locked",
 	} {

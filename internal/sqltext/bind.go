@@ -35,6 +35,9 @@ func assemble(dialect v1alpha1.Dialect, text string, slots []printed, values map
 	if tokens, err = single(tokens); err != nil {
 		return Statement{}, err
 	}
+	if dialect == v1alpha1.DuckDB && usesFiles(significant(tokens)) {
+		return Statement{}, errors.New("scratch has no files; rows come and go through nodes' sources and outputs")
+	}
 	b := binder{dialect: dialect, tokens: make([]Token, 0, len(tokens)), numbers: map[use]int{}}
 	for i, token := range tokens {
 		switch {

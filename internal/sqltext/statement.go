@@ -69,3 +69,15 @@ func (s Statement) OnlyAffectsSession() bool {
 	}
 	return slices.Contains([]string{"begin", "start", "commit", "rollback", "savepoint", "set", "reset", "use", "prepare", "lock"}, verb)
 }
+
+// usesFiles finds the statements that could fill scratch's spill folder, past its limit. DuckDB
+// keeps them out of every other folder, and must let them into that one.
+func usesFiles(words []Token) bool {
+	for i, word := range words {
+		leads := i == 0 || words[0].Is("explain") || i > 1 && words[i-1].Is("(") && (words[i-2].Is("as") || words[i-2].Is("materialized"))
+		if leads && slices.ContainsFunc([]string{"copy", "export", "import", "attach"}, word.Is) {
+			return true
+		}
+	}
+	return false
+}

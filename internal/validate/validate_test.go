@@ -128,6 +128,9 @@ func TestOneMistakeInAPipelineIsOneProblem(t *testing.T) {
 		"nodes: [{id: a, " + write + "mode: append, datasource: pg}}, {id: b, " + write +
 			"mode: replace, datasource: pg}}]": "spec.nodes[1].output.table: a writes t too",
 
+		"nodes: [{id: q, type: DDL, source: tempdb, sql: \"COPY t TO (current_setting('temp_directory') || '/t')\"}]": "spec.nodes[0].sql: scratch has no files",
+		"nodes: [{" + query + "sql: EXPLAIN ANALYZE ATTACH 'other'}]":                                                 "spec.nodes[0].sql: scratch has no files",
+
 		plain + onPG + "}]": "spec.checks[0].expected: give exactly one",
 		plain + onPG + "expected: {value: a, tolerance: 1}}]":           "spec.checks[0].expected.tolerance:",
 		plain + onPG + "expected: {range: {min: 2, max: '1'}}}]":        "spec.checks[0].expected.range: min is above max",
