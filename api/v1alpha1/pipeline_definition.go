@@ -121,10 +121,11 @@ type NodeType string
 
 // The node types.
 const (
-	NodeDQL      NodeType = "DQL"
-	NodeDML      NodeType = "DML"
-	NodeDDL      NodeType = "DDL"
-	NodePipeline NodeType = "PIPELINE"
+	NodeDQL        NodeType = "DQL"
+	NodeDML        NodeType = "DML"
+	NodeDDL        NodeType = "DDL"
+	NodePipeline   NodeType = "PIPELINE"
+	NodeCalculator NodeType = "CALCULATOR"
 )
 
 // Node is one statement, and where its rows go.
@@ -133,8 +134,8 @@ type Node struct {
 	ID string `json:"id,omitempty"`
 	// Description says what the node is for.
 	Description string `json:"description,omitempty"`
-	// Type is DQL (a query), DML (INSERT, UPDATE, DELETE or MERGE), DDL (a change of structure) or
-	// PIPELINE (a run of another pipeline).
+	// Type is DQL (a query), DML (INSERT, UPDATE, DELETE or MERGE), DDL (a change of structure),
+	// PIPELINE (a run of another pipeline) or CALCULATOR (a value worked out from others).
 	Type NodeType `json:"type,omitempty"`
 	// Source is the Datasource that runs the statement, or tempdb for the run's scratch database.
 	Source string `json:"source,omitempty"`
@@ -148,6 +149,14 @@ type Node struct {
 	Pipeline *Pin `json:"pipeline,omitempty"`
 	// Parameters are that pipeline's values. Each is a literal, or "${key}" for one of this run's.
 	Parameters map[string]apiextensionsv1.JSON `json:"parameters,omitempty"`
+	// Kind names the calculator that a CALCULATOR node calls, such as period_start.
+	Kind string `json:"kind,omitempty"`
+	// Inputs are what a calculator takes. Each is a literal, or "$key" for one of this run's values.
+	Inputs map[string]apiextensionsv1.JSON `json:"inputs,omitempty"`
+	// ContextKey is the key under which later nodes bind the node's value.
+	ContextKey string `json:"contextKey,omitempty"`
+	// ContextKeys names a key for each output of a calculator that has several.
+	ContextKeys map[string]string `json:"contextKeys,omitempty"`
 	// Output says where the rows go. Without it a DQL node's go to the caller, and a PIPELINE node's nowhere.
 	Output *Output `json:"output,omitempty"`
 	// DependsOn lists the nodes that must succeed before this one starts.
@@ -162,6 +171,9 @@ type Node struct {
 	// StatementTimeout bounds the node's statement.
 	StatementTimeout Duration `json:"statementTimeout,omitempty"`
 }
+
+// HasStatement reports whether the node runs SQL, as one of an unknown type is taken to.
+func (n *Node) HasStatement() bool { return n.Type != NodePipeline && n.Type != NodeCalculator }
 
 // Retry says how often a node is tried.
 type Retry struct {
@@ -185,7 +197,7 @@ const (
 // Target is where the node's rows go, or "" for a node that has none.
 func (n *Node) Target() Target {
 	switch {
-	case n.Output != nil && n.Type != NodeDML && n.Type != NodeDDL:
+	case n.Output != nil && n.Type != NodeDML && n.Type != NodeDDL && n.Type != NodeCalculator:
 		return n.Output.Target
 	case n.Type == NodeDQL:
 		return TargetCaller

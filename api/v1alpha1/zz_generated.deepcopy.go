@@ -546,6 +546,20 @@ func (in *Node) DeepCopyInto(out *Node) {
 			(*out)[key] = *val.DeepCopy()
 		}
 	}
+	if in.Inputs != nil {
+		in, out := &in.Inputs, &out.Inputs
+		*out = make(map[string]v1.JSON, len(*in))
+		for key, val := range *in {
+			(*out)[key] = *val.DeepCopy()
+		}
+	}
+	if in.ContextKeys != nil {
+		in, out := &in.ContextKeys, &out.ContextKeys
+		*out = make(map[string]string, len(*in))
+		for key, val := range *in {
+			(*out)[key] = val
+		}
+	}
 	if in.Output != nil {
 		in, out := &in.Output, &out.Output
 		*out = new(Output)

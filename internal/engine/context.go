@@ -31,6 +31,15 @@ func keysOf(keys []string, rows datatype.Rows) (map[string]datatype.Value, error
 	return values, nil
 }
 
+func (t *task) calculate() error {
+	outputs, err := t.Call.Run()
+	t.provided = make(map[string]datatype.Value, len(outputs))
+	for i, output := range outputs {
+		t.provided[t.Keys[i]] = output
+	}
+	return err
+}
+
 // onlyRow reads a query that must give exactly one, and otherwise fails with code.
 func onlyRow(rows datatype.Rows, code fault.Code) (row []datatype.Value, err error) {
 	err = datatype.Each(rows, func(batch *datatype.Batch) error {

@@ -40,7 +40,7 @@ func (s *scheduler) status(t *task) v1alpha1.NodeStatus {
 		status.Withheld = slices.ContainsFunc(child.Outcome().Nodes, func(node v1alpha1.NodeStatus) bool { return node.Withheld })
 	}
 	switch {
-	case t.skipped:
+	case t.skipped, t.Action == plan.Supplied:
 		status.Phase = v1alpha1.PhaseSkipped
 	case t.stopped:
 		status.Rows, status.Error = 0, failure(t.err)

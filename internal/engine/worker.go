@@ -60,8 +60,10 @@ func (w *worker) attempt(ctx context.Context, t *task) error {
 	ctx, cancel := within(ctx, t.Timeout, fault.NodeTimeout, "node")
 	defer cancel()
 	switch t.Action {
-	case plan.Withhold:
+	case plan.Withhold, plan.Supplied:
 		return nil
+	case plan.Calculate:
+		return t.calculate()
 	case plan.Execute:
 		return w.execute(ctx, t)
 	case plan.Stage:

@@ -18,6 +18,11 @@ const (
 	WeekStart        = "week_start"
 )
 
+var builtinTypes = map[string]datatype.Type{
+	CurrentDate: datatype.Date, CurrentTimestamp: datatype.Timestamp, IntervalStart: datatype.Timestamp, IntervalEnd: datatype.Timestamp,
+	TimeZone: datatype.String, FiscalStart: datatype.String, WeekStart: datatype.String,
+}
+
 // Builtins gives those keys their values, for a run that starts now.
 func Builtins(calendar v1alpha1.Calendar, now time.Time) map[string]datatype.Value {
 	zone, err := Zone(calendar.TimeZone)

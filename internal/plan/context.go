@@ -39,10 +39,13 @@ func (c *Context) Complete(step *Step, provided map[string]datatype.Value) (runs
 			return false, nil
 		}
 	}
-	if step.Node.Type == v1alpha1.NodePipeline {
+	switch step.Node.Type {
+	case v1alpha1.NodeCalculator:
+		step.Call, err = calculation(step.Node, values)
+	case v1alpha1.NodePipeline:
 		step.Child, err = c.child(step.Node, values)
 		step.Atomic = err == nil && len(step.Child.Plan.Writes) == 0
-	} else {
+	default:
 		_, err = NewTemplates(c.Frozen).render(step, step.Node, values)
 	}
 	return err == nil, err

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
@@ -13,6 +15,8 @@ const heldResult = "__result__"
 func (b *builder) direct(step *Step, node *v1alpha1.Node) error {
 	changed := Changes(node)
 	switch target := node.Target(); {
+	case node.Type == v1alpha1.NodeCalculator:
+		step.Action = cmp.Or(step.Action, Calculate)
 	case target == v1alpha1.TargetCaller && step.Attempts > 1:
 		step.Action, step.Table.Name = Return, heldResult
 	case target == v1alpha1.TargetCaller:

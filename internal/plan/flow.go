@@ -27,6 +27,10 @@ func (t *Templates) Flow(node *v1alpha1.Node) (Flow, error) {
 		}
 		flow.Uses = condition.Parameters()
 	}
+	if node.Type == v1alpha1.NodeCalculator {
+		err := flow.addCalculator(node)
+		return flow, err
+	}
 	if node.Type == v1alpha1.NodePipeline {
 		for _, given := range node.Parameters {
 			if key, refers := Reference(given); refers {

@@ -23,10 +23,15 @@ const (
 )
 
 // Undeclared are the keys that a caller may give although they are not among a pipeline's
-// parameters. One that is not given has no value at all, not even NULL.
+// parameters: the window, and those of calculators. One that is not given has no value at all, not even NULL.
 func Undeclared(definition *v1alpha1.PipelineDefinition) map[string]v1alpha1.Parameter {
 	instant := v1alpha1.Parameter{Type: string(datatype.Timestamp)}
 	keys := map[string]v1alpha1.Parameter{IntervalStart: instant, IntervalEnd: instant}
+	for key, t := range Calculated(definition) {
+		if t != "" {
+			keys[key] = v1alpha1.Parameter{Type: string(t)}
+		}
+	}
 	maps.DeleteFunc(keys, func(name string, _ v1alpha1.Parameter) bool {
 		_, declared := definition.Parameters[name]
 		return declared

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/calculator"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
 
@@ -48,15 +49,17 @@ type Action string
 
 // The actions.
 const (
-	Execute  Action = "execute"  // run DML, DDL or a child, for what it changes
-	Withhold Action = "withhold" // report DML or DDL that a rehearsal does not run
-	Stage    Action = "stage"    // make the scratch table Table of the rows
-	Write    Action = "write"    // write the rows to Table in Datasource
-	Return   Action = "return"   // give the rows to the caller, by way of the scratch table Table if there is one
-	Provide  Action = "provide"  // give later steps the values of the one row, as Keys
-	Discard  Action = "discard"  // read the rows, and keep none
-	Check    Action = "check"    // record whether the rows are as Expected
-	Guard    Action = "guard"    // check, and fail the run unless they are
+	Execute   Action = "execute"   // run DML, DDL or a child, for what it changes
+	Withhold  Action = "withhold"  // report DML or DDL that a rehearsal does not run
+	Stage     Action = "stage"     // make the scratch table Table of the rows
+	Write     Action = "write"     // write the rows to Table in Datasource
+	Return    Action = "return"    // give the rows to the caller, by way of the scratch table Table if there is one
+	Provide   Action = "provide"   // give later steps the values of the one row, as Keys
+	Calculate Action = "calculate" // give later steps a calculator's outputs, as Keys
+	Supplied  Action = "supplied"  // do nothing, since the caller has given the keys
+	Discard   Action = "discard"   // read the rows, and keep none
+	Check     Action = "check"     // record whether the rows are as Expected
+	Guard     Action = "guard"     // check, and fail the run unless they are
 )
 
 // Step is a node or a check.
@@ -68,9 +71,10 @@ type Step struct {
 	// Needs has a list of places for each table and key that the step uses. It is skipped if all in one list were.
 	Needs [][]int `json:"needs,omitempty"`
 	// Node is set when the step depends on what the run will find. Context.Complete then gives it its
-	// statement, or its child.
-	Node  *v1alpha1.Node `json:"node,omitempty"`
-	Child *Child         `json:"-"`
+	// statement, its child or its call.
+	Node  *v1alpha1.Node   `json:"node,omitempty"`
+	Child *Child           `json:"-"`
+	Call  *calculator.Call `json:"-"`
 
 	Source    string           `json:"source,omitempty"`
 	Statement source.Statement `json:"statement"`

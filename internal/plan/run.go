@@ -128,7 +128,13 @@ func (b *builder) step(node *v1alpha1.Node, flow *Flow, provided map[string]int)
 	if node.Type == v1alpha1.NodePipeline {
 		step.StatementTimeout = 0 // The child's statements have their own.
 	}
-	late := b.Values == nil || node.When != "" || node.Type == v1alpha1.NodePipeline
+	if node.Type == v1alpha1.NodeCalculator {
+		if given, err := supplied(flow.Provides, b.Values); given || err != nil {
+			step.Action, flow.Uses = Supplied, nil
+			return step, err
+		}
+	}
+	late := b.Values == nil || node.When != "" || !node.HasStatement()
 	for _, key := range flow.Uses {
 		_, known := b.Values[key]
 		if _, comes := provided[key]; comes {

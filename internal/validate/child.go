@@ -26,9 +26,6 @@ type lineage struct {
 // child checks a PIPELINE node, and returns its flow.
 func (p *pipelineValidator) child(i int) plan.Flow {
 	node, path := &p.Nodes[i], p.nodePath(i)
-	if node.Source != "" || node.SQL != "" || node.Template != nil || node.Imports != nil || node.StatementTimeout != "" {
-		p.refuse(fault.FieldInvalid, path, "a PIPELINE node has no source, sql, template, imports or statementTimeout")
-	}
 	var flow plan.Flow
 	for _, name := range slices.Sorted(maps.Keys(node.Parameters)) {
 		if key, refers := plan.Reference(node.Parameters[name]); refers && p.used(false, path+".parameters."+name, key) {

@@ -13,16 +13,20 @@ import (
 
 const maxAttempts = 10
 
-var nodeTypes = []v1alpha1.NodeType{v1alpha1.NodeDQL, v1alpha1.NodeDML, v1alpha1.NodeDDL, v1alpha1.NodePipeline}
+var nodeTypes = []v1alpha1.NodeType{v1alpha1.NodeDQL, v1alpha1.NodeDML, v1alpha1.NodeDDL, v1alpha1.NodePipeline, v1alpha1.NodeCalculator}
 
 // nodes learns the keys that all nodes give, before it checks the keys that any of them uses.
 func (p *pipelineValidator) nodes() {
 	statements := make([]*surveyed, len(p.Nodes))
 	p.flows, p.dependent, p.size = make([]plan.Flow, len(p.Nodes)), make([]bool, len(p.Nodes)), len(p.Nodes)
+	calculated := plan.Calculated(p.PipelineDefinition)
 	for i := range p.Nodes {
-		node := &p.Nodes[i]
 		p.fields(i)
-		if node.Type != v1alpha1.NodePipeline {
+		switch node := &p.Nodes[i]; node.Type {
+		case v1alpha1.NodePipeline:
+		case v1alpha1.NodeCalculator:
+			p.calculatorKeys(i, calculated)
+		default:
 			statements[i] = p.parse(p.nodePath(i), node)
 			p.dependent[i] = statements[i] != nil && statements[i].dependent
 			p.keysOf(i, statements[i])
@@ -30,9 +34,12 @@ func (p *pipelineValidator) nodes() {
 	}
 	for i := range p.Nodes {
 		node, keys := &p.Nodes[i], p.flows[i].Provides
-		if node.Type == v1alpha1.NodePipeline {
+		switch node.Type {
+		case v1alpha1.NodePipeline:
 			p.flows[i] = p.child(i)
-		} else {
+		case v1alpha1.NodeCalculator:
+			p.flows[i] = p.calculator(i)
+		default:
 			p.flows[i] = p.statement(node, statements[i])
 		}
 		p.flows[i].Provides = keys
@@ -49,9 +56,8 @@ func (p *pipelineValidator) fields(i int) {
 		p.refuse(fault.DuplicateNodeID, path+".id", "nodes[%d] is already called %s", first, node.ID)
 	}
 	p.portable(path+".description", node.Description, inText)
-	known := oneOf(p.validator, fault.TypeInvalid, path+".type", node.Type, nodeTypes...)
-	if known && node.Type != v1alpha1.NodePipeline && (node.Pipeline != nil || node.Parameters != nil) {
-		p.refuse(fault.FieldInvalid, path, "pipeline and parameters go with type: PIPELINE")
+	if oneOf(p.validator, fault.TypeInvalid, path+".type", node.Type, nodeTypes...) {
+		p.strayFields(path, node)
 	}
 	p.timeout(path+".timeout", node.Timeout)
 	p.timeout(path+".statementTimeout", node.StatementTimeout)

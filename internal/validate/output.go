@@ -7,7 +7,7 @@ import (
 
 func (p *pipelineValidator) output(path string, node *v1alpha1.Node) {
 	output := node.Output
-	if code, refused := map[v1alpha1.NodeType]fault.Code{v1alpha1.NodeDML: fault.DMLHasOutput, v1alpha1.NodeDDL: fault.DDLHasOutput}[node.Type]; refused {
+	if code, refused := map[v1alpha1.NodeType]fault.Code{v1alpha1.NodeDML: fault.DMLHasOutput, v1alpha1.NodeDDL: fault.DDLHasOutput, v1alpha1.NodeCalculator: fault.FieldInvalid}[node.Type]; refused {
 		p.refuse(code, path, "a %s node has no rows to send anywhere; remove output", node.Type)
 		return
 	}

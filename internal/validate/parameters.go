@@ -28,10 +28,7 @@ func (v *validator) context(path string, definition *v1alpha1.PipelineDefinition
 	for key, value := range plan.Builtins(v.catalog.Calendar(), time.Date(2026, 1, 31, 8, 5, 0, 0, time.UTC)) {
 		samples[key] = sample{value, value}
 	}
-	for key, parameter := range plan.Undeclared(definition) {
-		parameter.Required = true
-		samples[key] = v.sample("", parameter)
-	}
+	samples[plan.IntervalStart], samples[plan.IntervalEnd] = sampleOf(datatype.Timestamp, false), sampleOf(datatype.Timestamp, false)
 	maps.Copy(samples, v.parameters(path, definition.Parameters))
 	return samples
 }
@@ -87,10 +84,7 @@ func (v *validator) parameterType(path string, parameter v1alpha1.Parameter) boo
 
 func (v *validator) sample(path string, parameter v1alpha1.Parameter) sample {
 	declared := datatype.Type(parameter.Type)
-	full := datatype.Value{Type: declared, Text: sampleTexts[declared]}
-	if parameter.List {
-		full = datatype.ListOf(declared, []datatype.Value{full, full})
-	}
+	full := sampleOf(declared, parameter.List).full
 	if parameter.Default != nil {
 		value, err := plan.Value(parameter, parameter.Default.Raw)
 		switch {

@@ -174,7 +174,7 @@ func TestOneMistakeWithKeysOrChildrenIsOneProblem(t *testing.T) {
 		child + "parameters: {day: '${time_zone}'}}]":             "~spec.nodes[0].parameters.day: time_zone is one STRING, and t/child takes one DATE",
 		child + "parameters: {day: '${today}'}}]":                 "spec.nodes[0].parameters.day: it uses the parameter today",
 		child + "parameters: {day: 2026-01-01, dya: 1}}]":         `~spec.nodes[0].parameters.dya: t/child has no such parameter; did you mean "day"?`,
-		child + "parameters: {day: 2026-01-01}, source: tempdb}]": "spec.nodes[0]: a PIPELINE node has no source",
+		child + "parameters: {day: 2026-01-01}, source: tempdb}]": "spec.nodes[0].source: a PIPELINE node has no source",
 
 		"nodes: [{id: c, type: PIPELINE, pipeline: {id: t/child, version: 2}}]":                            "~spec.nodes[0].pipeline: t/child has no version 2",
 		"nodes: [{id: c, type: PIPELINE, pipeline: {id: test/p, version: 1}}]":                             "~spec.nodes[0].pipeline: test/p runs itself",
