@@ -9,8 +9,6 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 )
 
-//go:generate go run ../../hack/roles ../../config/rbac/workspace_roles.yaml ../../docs/roles.md
-
 // ClusterRole is the role as Kubernetes knows it, to be bound in a workspace's namespace. It has no
 // label that would aggregate it into view, edit or admin, and no right to any status.
 func (r Role) ClusterRole() *rbacv1.ClusterRole {

@@ -59,6 +59,7 @@ account or KUBECONFIG. Traces go to OTEL_EXPORTER_OTLP_ENDPOINT, if that is set.
 	flags.BoolVar(&settings.LeaderElection, "leader-elect", settings.LeaderElection, "run the controllers only while holding the lease")
 	flags.StringVar(&settings.ExecutorImage, "executor-image", "", "the image of executor pods")
 	flags.StringVar(&settings.ExecutorPullPolicy, "executor-pull-policy", settings.ExecutorPullPolicy, "its pull policy")
+	flags.BoolVar(&settings.ExecutorNetworkPolicy, "executor-network-policy", false, "make a NetworkPolicy that lets only the control plane reach executors")
 	bindRunSettings(flags, &settings, &level)
 	_ = errors.Join(cmd.MarkFlagRequired("executor-image"), cmd.MarkFlagRequired("service-accounts")) // The flags are there.
 	return cmd

@@ -70,7 +70,7 @@ func (h *housekeeping) rescue(ctx context.Context) error {
 	recordUp.WithLabelValues().Set(1)
 	var errs []error
 	for _, run := range runs {
-		if h.settings.serves(run.Namespace) {
+		if h.workspaces.Serves(run.Namespace) == nil {
 			errs = append(errs, h.rescueOne(ctx, run))
 		}
 	}

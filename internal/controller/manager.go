@@ -58,6 +58,7 @@ var parts = []func(context.Context, ctrl.Manager, *services) error{
 
 // +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update,namespace=datapipelines-system
 // +kubebuilder:rbac:groups="";events.k8s.io,resources=events,verbs=create;patch
+// +kubebuilder:rbac:groups="";events.k8s.io,resources=events,verbs=create;patch,namespace=datapipelines-system
 
 // Run is the manager, until ctx ends. It needs the Kubernetes API to start, but not the record.
 func Run(ctx context.Context, cluster *rest.Config, settings Settings) error {
@@ -97,7 +98,7 @@ func Run(ctx context.Context, cluster *rest.Config, settings Settings) error {
 
 func newServices(mgr ctrl.Manager, settings Settings, db *record.DB, authority *pki.Authority) *services {
 	cached, live := mgr.GetCache(), mgr.GetAPIReader()
-	workspaces := &workspace.Directory{Cache: cached, Live: live, Policy: settings.Workspaces}
+	workspaces := &workspace.Directory{Cache: cached, Live: live, Policy: settings.Workspaces, Namespaces: settings.Namespaces}
 	return &services{
 		settings: settings, record: db, authority: authority, workspaces: workspaces,
 		dispatcher: &dispatch.Dispatcher{

@@ -55,7 +55,7 @@ func setUpPools(_ context.Context, mgr ctrl.Manager, s *services) error {
 
 // Reconcile gives a namespace the pods that it needs, and no others.
 func (r *pools) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-	if !r.settings.serves(request.Name) {
+	if r.workspaces.Serves(request.Name) != nil {
 		return ctrl.Result{}, nil
 	}
 	facts, pods, err := r.gather(ctx, request.Name)
@@ -135,7 +135,10 @@ func (r *pools) apply(ctx context.Context, facts *poolFacts, pods *podBuilder, c
 }
 
 func (r *pools) create(ctx context.Context, facts *poolFacts, pod *corev1.Pod, waiting []*record.Run) error {
-	err := client.IgnoreAlreadyExists(r.Create(ctx, pod))
+	err := r.fence(ctx, pod)
+	if err == nil {
+		err = client.IgnoreAlreadyExists(r.Create(ctx, pod))
+	}
 	return errors.Join(err, r.refused(ctx, facts, err, waiting))
 }
 

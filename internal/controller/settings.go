@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"slices"
 	"time"
 
 	"github.com/datapipelines-dev/datapipelines/internal/record"
@@ -33,16 +32,13 @@ type Settings struct {
 	LeaderElection               bool
 
 	ExecutorImage, ExecutorPullPolicy string
+	// ExecutorNetworkPolicy has a NetworkPolicy made in each namespace that has executors.
+	ExecutorNetworkPolicy bool
 	// Heartbeat is how often an executor is heard from. After three silences it counts as lost.
 	Heartbeat time.Duration
 	// StartTimeout is how long a run waits for a pod.
 	StartTimeout time.Duration
 	Workspaces   workspace.Policy
-}
-
-// serves reports whether a namespace may be a workspace.
-func (s *Settings) serves(namespace string) bool {
-	return len(s.Namespaces) == 0 || slices.Contains(s.Namespaces, namespace)
 }
 
 // DefaultSettings are those of a manager that the chart installs.

@@ -48,6 +48,8 @@ var (
 		"A Workspace's name or one of its settings cannot be used.", "One of the workspace's settings is not right.")
 	WorkspaceAboveCeiling = define("workspace.validation.above_ceiling", 400,
 		"A Workspace asks for more than the installation allows.", "One of the workspace's settings is higher than is allowed.")
+	WorkspaceNotServed = define("workspace.namespace.not_served", 403,
+		"The installation is confined to other namespaces.", "This namespace is not a workspace.")
 	SecretMissing = define("datasource.secret.not_found", 409,
 		"A Secret, or a key of one, that a Datasource names does not exist.", "A database's connection settings are missing.")
 )

@@ -47,6 +47,10 @@ func (a *Admission) Register(server Server) {
 
 // handleStamp changes annotations only: the rest of the object never passes through our types.
 func (a *Admission) handleStamp(ctx context.Context, request admission.Request) admission.Response {
+	// What went in unjudged would be believed once its namespace is served.
+	if err := a.Reader.Serves(request.Namespace); err != nil {
+		return deny(request, err)
+	}
 	w, err := a.decode(request)
 	if err != nil {
 		// The schema is checked next, and names the field. What passes it is denied by handleAdmit.
@@ -62,6 +66,10 @@ func (a *Admission) handleStamp(ctx context.Context, request admission.Request) 
 }
 
 func (a *Admission) handleAdmit(ctx context.Context, request admission.Request) admission.Response {
+	// What is left in a namespace that is no longer served may go.
+	if request.Operation == admissionv1.Delete && a.Reader.Serves(request.Namespace) != nil {
+		return admission.Allowed("")
+	}
 	w, err := a.decode(request)
 	if err != nil {
 		return deny(request, fault.FieldInvalid.Errorf("the document cannot be read: %w", err))

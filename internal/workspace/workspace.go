@@ -4,6 +4,7 @@ package workspace
 
 import (
 	"context"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -46,10 +47,23 @@ type Directory struct {
 	// Cache answers first. Live is asked about a namespace that the cache may be behind on.
 	Cache, Live client.Reader
 	Policy      Policy
+	// Namespaces, if there are any, are the only workspaces.
+	Namespaces []string
+}
+
+// Serves fails for a namespace that may not be a workspace.
+func (d *Directory) Serves(name string) error {
+	if len(d.Namespaces) == 0 || slices.Contains(d.Namespaces, name) {
+		return nil
+	}
+	return fault.WorkspaceNotServed.Errorf("this installation does not serve the namespace %s; add it to the chart's namespaces", name)
 }
 
 // Get returns a namespace's workspace. Its error is NotFound if there is no such namespace.
 func (d *Directory) Get(ctx context.Context, name string) (*Workspace, error) {
+	if err := d.Serves(name); err != nil {
+		return nil, err
+	}
 	var namespace corev1.Namespace
 	key := client.ObjectKey{Name: name}
 	if err := d.Cache.Get(ctx, key, &namespace); err != nil || namespace.DeletionTimestamp != nil {

@@ -1,0 +1,172 @@
+# Generated from internal/access by `make generate`.
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: datapipelines-viewer
+rules:
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - pipelines
+  - pipelineversions
+  - templates
+  - templateversions
+  - executions
+  - datasources
+  - workspaces
+  - releaserequests
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - executions
+  verbs:
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: datapipelines-author
+rules:
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - pipelines
+  - pipelineversions
+  - templates
+  - templateversions
+  - executions
+  - datasources
+  - workspaces
+  - releaserequests
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - pipelines
+  - templates
+  - executions
+  - releaserequests
+  verbs:
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - executions/drafts
+  verbs:
+  - create
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: datapipelines-releaser
+rules:
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - pipelines
+  - pipelineversions
+  - templates
+  - templateversions
+  - executions
+  - datasources
+  - workspaces
+  - releaserequests
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - pipelines
+  - pipelineversions
+  - templates
+  - templateversions
+  - executions
+  - releaserequests
+  verbs:
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - executions/drafts
+  - executions/writes
+  verbs:
+  - create
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: datapipelines-admin
+rules:
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - pipelines
+  - pipelineversions
+  - templates
+  - templateversions
+  - executions
+  - datasources
+  - workspaces
+  - releaserequests
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - pipelines
+  - pipelineversions
+  - templates
+  - templateversions
+  - executions
+  - releaserequests
+  - datasources
+  - workspaces
+  verbs:
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - executions/drafts
+  - executions/writes
+  verbs:
+  - create
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - executions/others
+  verbs:
+  - delete
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - workspaces/audit
+  verbs:
+  - get

@@ -1,0 +1,7 @@
+{{- range include "dp.generated" (list . "generated/rbac/*") | fromJsonArray }}
+{{- if eq .kind "Role" }}
+{{- $_ := set .metadata "namespace" $.Release.Namespace }}
+{{- end }}
+---
+{{ toYaml . }}
+{{- end }}
