@@ -9,6 +9,17 @@ with = exports=$$(hack/tools $(1)) && eval "$$exports" &&
 build: ## Write bin/dp.
 	go build -o bin/dp ./cmd/dp
 
+IMAGE ?= datapipelines:$(shell sed -n 's/^appVersion: //p' charts/datapipelines/Chart.yaml)
+CONTAINER_TOOL ?= docker
+
+.PHONY: image
+image: ## Build IMAGE with CONTAINER_TOOL: docker, podman or buildah.
+	$(CONTAINER_TOOL) build --tag $(IMAGE) .
+
+.PHONY: chart
+chart: ## Package the chart into bin/.
+	$(call with,kubernetes) helm package charts/datapipelines --destination bin
+
 .PHONY: demo demo-down
 demo: build ## Start a local control plane with sample data, and run the example on it.
 	@hack/demo up
@@ -19,9 +30,20 @@ demo-down: ## Stop the demo, and delete its data.
 test: ## Run the tests against real PostgreSQL, PgBouncer, MariaDB, MySQL and kube-apiserver.
 	$(call with,kubernetes) TZ=Asia/Tokyo hack/servers run go test -timeout 25m ./...
 
+# Tests on real pods start a cluster of their own, unless E2E_IMAGE names an image for that of KUBECONFIG.
+on-cluster = -tags e2e -count 1 -v $(if $(E2E_IMAGE),,-exec '$(CURDIR)/hack/cluster run')
+
+.PHONY: test-e2e
+test-e2e: build ## Test the chart and the image on real pods. RUN=Upgrade picks some.
+	$(call with,kubernetes) go test $(on-cluster) ./test/e2e -run '$(RUN)' -parallel 6 -timeout 25m
+
 .PHONY: bench
-bench: build ## Measure against baselines taken in the same run. BENCH=DataPath/lineitem picks some.
+bench: build $(if $(BENCH),,bench-cluster) ## Measure against baselines taken in the same run. BENCH=DataPath/lineitem picks some.
 	$(call with,kubernetes) hack/servers run go test ./test/bench -v -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m
+
+.PHONY: bench-cluster
+bench-cluster: ## Measure runs on real pods only.
+	$(call with,kubernetes) go test $(on-cluster) ./test/bench -run '^$$' -bench Cluster -benchtime 1x
 
 .PHONY: lint
 lint: ## Run the linters.

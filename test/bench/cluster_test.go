@@ -1,0 +1,149 @@
+//go:build e2e
+
+package bench_test
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/test/cluster"
+)
+
+const (
+	idlePods, singleRuns = 7, 51
+	// A burst is of so many runs, of which so many are under way at a time.
+	burstRuns, burstWidth = 300, 8
+	// wantedRate is in runs a second.
+	wantedRate = 30
+)
+
+// BenchmarkCluster runs the example on the chart's default installation and a warm pool. Each time
+// is from just before the request that creates an object until a watch shows its final phase.
+func BenchmarkCluster(b *testing.B) {
+	cluster.StartFixtures(b)
+	cluster.Install(b, cluster.Package(b, cluster.Path("charts/datapipelines")))
+	w, c := cluster.NewWorkspace(b), cluster.Client(b)
+	w.ApplyExample()
+
+	var run v1alpha1.Execution
+	must(b, yaml.Unmarshal([]byte(cluster.Read(b, cluster.ExampleRun)), &run))
+	run.Namespace = w.Name
+	create := func(object client.Object) func() error {
+		return func() error { return c.Create(b.Context(), object.DeepCopyObject().(client.Object)) }
+	}
+	pods, runs := follow(b, c, w.Name, &corev1.PodList{}), follow(b, c, w.Name, &v1alpha1.ExecutionList{})
+	runs.median(burstWidth, create(&run)) // This warms the pool.
+
+	const against = "a pod that does nothing"
+	pod := pods.median(idlePods, create(idlePod(w.Name)))
+	record(row{name: "example, create to SUCCEEDED", ours: runs.median(singleRuns, create(&run)), baseline: pod, unit: "s", against: against, goal: 1.0 / 20})
+
+	// The same with kubectl's own start in both times, which is no part of either's work.
+	kubectl := func(object client.Object) func() error {
+		manifest, err := yaml.Marshal(object)
+		must(b, err)
+		return func() error { _, err := cluster.Try(string(manifest), "kubectl", "create", "-f", "-"); return err }
+	}
+	pod = pods.median(idlePods, kubectl(idlePod(w.Name)))
+	record(row{name: "example, from starting kubectl", ours: runs.median(singleRuns, kubectl(&run)), baseline: pod, unit: "s", against: against})
+
+	each := runs.burst(create(&run)).Seconds() / burstRuns
+	record(row{name: "example, time per run in a burst", ours: each, baseline: 1.0 / wantedRate, unit: "s", against: "30 runs a second", goal: 1})
+	b.ReportMetric(1/each, "runs/s")
+}
+
+func idlePod(namespace string) *corev1.Pod {
+	return &corev1.Pod{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "idle-"},
+		Spec: corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{
+			Name: "idle", Image: cluster.PostgresImage, Command: []string{"true"},
+			SecurityContext: &corev1.SecurityContext{
+				RunAsUser: new(int64(999)), RunAsNonRoot: new(true), AllowPrivilegeEscalation: new(false),
+				Capabilities:   &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+				SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+			},
+		}}},
+	}
+}
+
+// endings watches the objects of one kind, and has the time at which each was seen to succeed.
+type endings struct {
+	b    *testing.B
+	seen chan time.Time
+}
+
+func follow(b *testing.B, c client.WithWatch, namespace string, list client.ObjectList) *endings {
+	b.Helper()
+	watcher, err := c.Watch(b.Context(), list, client.InNamespace(namespace))
+	must(b, err)
+	e := &endings{b: b, seen: make(chan time.Time, burstRuns)}
+	go func() {
+		ended := map[string]bool{}
+		for event := range watcher.ResultChan() {
+			if name, ok := succeeded(event); ok && !ended[name] {
+				ended[name] = true
+				e.seen <- time.Now()
+			}
+		}
+	}()
+	return e
+}
+
+func succeeded(event watch.Event) (name string, ok bool) {
+	switch object := event.Object.(type) {
+	case *corev1.Pod:
+		return object.Name, object.Status.Phase == corev1.PodSucceeded && strings.HasPrefix(object.Name, "idle-")
+	case *v1alpha1.Execution:
+		return object.Name, object.Status.Phase == v1alpha1.PhaseSucceeded
+	}
+	return "", false
+}
+
+// once creates an object, and returns how long it is until one succeeds.
+func (e *endings) once(create func() error) (time.Duration, error) {
+	started := time.Now()
+	if err := create(); err != nil {
+		return 0, err
+	}
+	select {
+	case ended := <-e.seen:
+		return ended.Sub(started), nil
+	case <-time.After(cluster.Patience):
+		return 0, context.DeadlineExceeded
+	}
+}
+
+// median is in seconds, of objects that are made one after another.
+func (e *endings) median(n int, create func() error) float64 {
+	times := make([]time.Duration, n)
+	for i := range times {
+		var err error
+		times[i], err = e.once(create)
+		must(e.b, err)
+	}
+	slices.Sort(times)
+	return times[n/2].Seconds()
+}
+
+func (e *endings) burst(create func() error) time.Duration {
+	var callers errgroup.Group
+	callers.SetLimit(burstWidth)
+	started := time.Now()
+	for range burstRuns {
+		callers.Go(func() error { _, err := e.once(create); return err })
+	}
+	must(e.b, callers.Wait())
+	return time.Since(started)
+}
