@@ -39,6 +39,8 @@ const (
 	SurfaceCLI     Surface = "cli"
 	SurfaceGit     Surface = "git"
 	SurfaceManager Surface = "manager"
+	SurfaceREST    Surface = "rest"
+	SurfaceMCP     Surface = "mcp"
 )
 
 // Attribution says who did something, when, and by which way.
@@ -51,7 +53,9 @@ type Attribution struct {
 	Groups []string `json:"groups,omitempty"`
 	// Extra is what else the authenticator said of the user, on an Execution.
 	Extra map[string][]string `json:"extra,omitempty"`
-	// Surface is kubectl (any Kubernetes client), cli, git or manager.
+	// Key is the id of the key that asked, on an Execution. It is looked up again when that starts.
+	Key string `json:"key,omitempty"`
+	// Surface is kubectl (any Kubernetes client), cli, git, rest, mcp or manager.
 	Surface Surface `json:"surface"`
 	// Time is when.
 	Time metav1.MicroTime `json:"time"`

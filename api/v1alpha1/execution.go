@@ -13,6 +13,9 @@ const (
 	AnnotationTraceParent = "datapipelines.dev/traceparent"
 )
 
+// AnnotationResultTTL holds a duration: how long this run's result is kept, in place of the Workspace's retention.
+const AnnotationResultTTL = "datapipelines.dev/result-ttl"
+
 // ExecutionSpec asks for one run. Only cancel may change afterwards.
 type ExecutionSpec struct {
 	// Pipeline is what to run. Without a version, the draft runs if there is one, else the current release.

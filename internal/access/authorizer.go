@@ -38,11 +38,7 @@ func NewAuthorizer(cluster client.Writer) *Authorizer {
 // Require fails with fault.Forbidden unless the identity has each permission in the namespace.
 func (a *Authorizer) Require(ctx context.Context, who Identity, namespace string, permissions ...Permission) error {
 	for _, permission := range permissions {
-		resource, subresource, _ := strings.Cut(permission.Resource, "/")
-		allowed, err := a.review(ctx, who, authorizationv1.ResourceAttributes{
-			Namespace: namespace, Group: v1alpha1.GroupVersion.Group,
-			Resource: resource, Subresource: subresource, Verb: permission.Verbs[0],
-		})
+		allowed, err := a.has(ctx, who, namespace, permission)
 		if err != nil {
 			return err
 		}
@@ -52,6 +48,17 @@ func (a *Authorizer) Require(ctx context.Context, who Identity, namespace string
 		}
 	}
 	return nil
+}
+
+func (a *Authorizer) has(ctx context.Context, who Identity, namespace string, permission Permission) (bool, error) {
+	if who.Key != nil {
+		return who.Key.has(namespace, permission), nil
+	}
+	resource, subresource, _ := strings.Cut(permission.Resource, "/")
+	return a.review(ctx, who, authorizationv1.ResourceAttributes{
+		Namespace: namespace, Group: v1alpha1.GroupVersion.Group,
+		Resource: resource, Subresource: subresource, Verb: permission.Verbs[0],
+	})
 }
 
 // RequireSecret fails with fault.Forbidden unless the identity may read the Secret.
@@ -66,7 +73,7 @@ func (a *Authorizer) RequireSecret(ctx context.Context, who Identity, namespace,
 }
 
 func (a *Authorizer) review(ctx context.Context, who Identity, what authorizationv1.ResourceAttributes) (bool, error) {
-	if who.User == "" {
+	if who.User == "" || who.Key != nil {
 		return false, nil
 	}
 	review := authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{

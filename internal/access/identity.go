@@ -9,12 +9,14 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 )
 
-// Identity is someone whom Kubernetes has authenticated.
+// Identity is someone whom Kubernetes or an identity provider has authenticated, or a key. Its JSON is stored.
 type Identity struct {
-	User   string
-	UID    string
-	Groups []string
-	Extra  map[string][]string
+	User   string              `json:"user"`
+	UID    string              `json:"uid,omitempty"`
+	Groups []string            `json:"groups,omitempty"`
+	Extra  map[string][]string `json:"extra,omitempty"`
+	// Key is set for a key, whose own role decides in place of RBAC.
+	Key *Key `json:"key,omitempty"`
 }
 
 // Authenticated is the identity of a request.

@@ -3,6 +3,8 @@
 package access
 
 import (
+	"slices"
+
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 )
 
@@ -19,6 +21,16 @@ const (
 
 // Roles lists the roles, the least first.
 var Roles = []Role{Viewer, Author, Releaser, Admin}
+
+// Has reports whether the role has the permission.
+func (r Role) Has(permission Permission) bool {
+	return slices.Index(Roles, permission.Role) <= slices.Index(Roles, r)
+}
+
+// Permissions lists all that the role has.
+func (r Role) Permissions() []Permission {
+	return slices.DeleteFunc(Catalog(), func(permission Permission) bool { return !r.Has(permission) })
+}
 
 // Permission is one thing that someone may be allowed to do in a workspace.
 type Permission struct {
@@ -53,7 +65,12 @@ var (
 	ReadDatasources = define("datasource.read", Viewer, "read Datasources", "datasources", read...)
 	ReadWorkspace   = define("workspace.read", Viewer, "read the Workspace", "workspaces", read...)
 	ReadRequests    = define("release_request.read", Viewer, "read ReleaseRequests", "releaserequests", read...)
+	_               = define("login.create", Viewer, "sign in to the API with a kubeconfig, as dp does", "logins", "create")
+	ReadFacts       = define("semantic.read", Viewer, "read learned facts", "datasources/facts", "get")
 
+	Introspect   = define("datasource.introspect", Author, "list a datasource's schemas, tables and columns", "datasources/catalog", "get")
+	Probe        = define("datasource.sql_probe", Author, "preview a datasource's rows, and run read-only queries and checks on it", "datasources/probe", "create")
+	WriteFacts   = define("semantic.write", Author, "record and retire learned facts", "datasources/facts", "create")
 	RunDrafts    = define("execution.run_drafts", Author, "run drafts and rehearsals, and what writes only where drafts may", "executions/drafts", "create")
 	FileRequests = define("release_request.write", Author, "file and withdraw their own ReleaseRequests", "releaserequests", write...)
 
@@ -61,6 +78,8 @@ var (
 
 	// Its verb is one that the garbage collector has on everything.
 	ManageRuns       = define("execution.manage", Admin, "cancel and delete everyone's runs", "executions/others", "delete")
+	ReadOthersRuns   = define("execution.read_others", Admin, "read everyone's results and probes", "executions/others", "get")
+	ManageKeys       = define("key.manage", Admin, "make, list and revoke keys", "workspaces/keys", "create")
 	WriteDatasources = define("datasource.write", Admin, "write Datasources", "datasources", write...)
 	WriteWorkspace   = define("workspace.write", Admin, "write the Workspace", "workspaces", write...)
 	ReadAudit        = define("audit.read", Admin, "read the audit log", "workspaces/audit", "get")

@@ -16,10 +16,7 @@ func (r Role) ClusterRole() *rbacv1.ClusterRole {
 		TypeMeta:   metav1.TypeMeta{APIVersion: rbacv1.SchemeGroupVersion.String(), Kind: "ClusterRole"},
 		ObjectMeta: metav1.ObjectMeta{Name: "datapipelines-" + string(r)},
 	}
-	for _, permission := range Catalog() {
-		if slices.Index(Roles, permission.Role) > slices.Index(Roles, r) {
-			continue
-		}
+	for _, permission := range r.Permissions() {
 		at := slices.IndexFunc(role.Rules, func(rule rbacv1.PolicyRule) bool { return slices.Equal(rule.Verbs, permission.Verbs) })
 		if at < 0 {
 			at = len(role.Rules)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -12,13 +13,16 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/controller"
 	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
+	"github.com/datapipelines-dev/datapipelines/internal/remote"
 )
 
 // clusterFlags are those of a command that works on a cluster. They are kubectl's.
 type clusterFlags struct {
 	kubectl *genericclioptions.ConfigFlags
+	apiURL  string
 }
 
 // cluster is a connection, and the namespace that was chosen.
@@ -26,12 +30,14 @@ type cluster struct {
 	client.Client
 	config    *rest.Config
 	namespace string
+	apiURL    string
 }
 
 func (f *clusterFlags) register(cmd *cobra.Command) {
 	f.kubectl = genericclioptions.NewConfigFlags(true)
 	flags := pflag.NewFlagSet("kubectl", pflag.ContinueOnError)
 	f.kubectl.AddFlags(flags)
+	flags.StringVar(&f.apiURL, "api-url", "", "the API's URL, in place of the one that the installation names")
 	// All of them work; the help shows the three that most people use.
 	flags.VisitAll(func(flag *pflag.Flag) {
 		flag.Hidden = !slices.Contains([]string{"namespace", "context", "kubeconfig"}, flag.Name)
@@ -55,5 +61,33 @@ func (f *clusterFlags) connect(cmd *cobra.Command) (*cluster, error) {
 	config.QPS = -1
 	config.WarningHandler = rest.NewWarningWriter(cmd.ErrOrStderr(), rest.WarningWriterOptions{Deduplicate: true})
 	c, err := client.New(config, client.Options{Scheme: controller.Scheme, FieldOwner: lifecycle.FieldManager})
-	return &cluster{Client: c, config: config, namespace: namespace}, err
+	return &cluster{Client: c, config: config, namespace: namespace, apiURL: f.apiURL}, err
+}
+
+// signIn opens a session with the API. A lifetime of "" is the longest that there is.
+func (c *cluster) signIn(ctx context.Context, lifetime v1alpha1.Duration) (*remote.Client, error) {
+	return remote.SignIn(ctx, remote.Login{Cluster: c, Config: c.config, Namespace: c.namespace, URL: c.apiURL, Lifetime: lifetime})
+}
+
+// withAPI calls the API in a session that ends with the call, so that no token is left anywhere.
+func (c *cluster) withAPI(ctx context.Context, call func(*remote.Client) error) error {
+	api, err := c.signIn(ctx, "")
+	if err != nil {
+		return err
+	}
+	defer api.SignOut(ctx)
+	return call(api)
+}
+
+// onAPI completes a command that works through the API.
+func (f *clusterFlags) onAPI(cmd *cobra.Command, run func(cmd *cobra.Command, api *remote.Client, args []string) error) *cobra.Command {
+	f.register(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		cluster, err := f.connect(cmd)
+		if err != nil {
+			return err
+		}
+		return cluster.withAPI(cmd.Context(), func(api *remote.Client) error { return run(cmd, api, args) })
+	}
+	return cmd
 }

@@ -18,6 +18,7 @@ func init() { commands = append(commands, newDev) }
 
 type devOptions struct {
 	dir      string
+	port     uint16
 	settings controller.Settings
 	level    slog.Level
 }
@@ -28,15 +29,17 @@ func newDev() *cobra.Command {
 		Use:   "dev",
 		Short: "Run a whole installation on this machine, kept in a folder",
 		Long: `Run a whole installation on this machine, kept in a folder: kube-apiserver, etcd, PostgreSQL, the
-manager and executors. It listens on loopback only, and runs until it is interrupted.
+manager, the API and executors. It listens on loopback only, and runs until it is interrupted.
 
 kube-apiserver and etcd come from KUBEBUILDER_ASSETS, or are downloaded; postgres comes from PATH.
-Once it is ready, DIR/env holds the shell exports with which kubectl and dp reach it.`,
+Once it is ready, DIR/env holds the shell exports with which kubectl and dp reach it, and the API's
+DP_URL and a DP_TOKEN for the workspace default.`,
 		GroupID: groupServers,
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return options.run(cmd.Context()) },
 	}
 	cmd.Flags().StringVar(&options.dir, "dir", ".dp", "the folder that holds its data")
+	cmd.Flags().Uint16Var(&options.port, "port", 0, "the API's port (default the one of last time, or any that is free)")
 	bindRunSettings(cmd.Flags(), &options.settings, &options.level)
 	return cmd
 }
@@ -59,15 +62,19 @@ func (o *devOptions) run(ctx context.Context) error {
 	defer flush()
 
 	fmt.Fprintf(os.Stderr, "Starting in %s\n", o.dir)
-	plane, err := local.Start(ctx, o.dir, o.settings)
+	plane, err := local.Start(ctx, o.dir, o.settings, local.APISettings(o.port))
 	if err != nil {
 		return err
 	}
 	defer plane.Stop()
-	env, err := plane.Publish(map[string]string{"KUBECONFIG": plane.KubeconfigPath()})
+	token, err := plane.Token(ctx)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Ready. In another shell:\n\n  source %s\n  kubectl get dp\n\nCtrl-C stops it, and keeps the data.\n", env)
+	env, err := plane.Publish(map[string]string{"KUBECONFIG": plane.KubeconfigPath(), "DP_URL": plane.Settings.APIURL, "DP_TOKEN": token})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "Ready, with the API at %s. In another shell:\n\n  source %s\n  kubectl get dp\n\nCtrl-C stops it, and keeps the data.\n", plane.Settings.APIURL, env)
 	return plane.Wait(ctx)
 }

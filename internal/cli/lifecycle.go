@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
 	"github.com/datapipelines-dev/datapipelines/internal/result"
@@ -46,6 +47,9 @@ func onCluster(cmd *cobra.Command, run func(cmd *cobra.Command, cluster *cluster
 	var flags clusterFlags
 	flags.register(cmd)
 	cmd.GroupID = groupReleases
+	if strings.Contains(cmd.Use, " ID") {
+		cmd.ValidArgsFunction = flags.completeIDs(v1alpha1.Families...)
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		cluster, err := flags.connect(cmd)
 		if err == nil {

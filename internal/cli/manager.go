@@ -35,6 +35,7 @@ account or KUBECONFIG. Traces go to OTEL_EXPORTER_OTLP_ENDPOINT, if that is set.
 				return invalidInput{errors.New("set DP_RECORD_URL to the URL of the record's PostgreSQL")}
 			}
 			settings.WebhookHost = cmp.Or(settings.WebhookHost, "datapipelines-webhook."+settings.Namespace+".svc")
+			settings.APIURL = cmp.Or(settings.APIURL, "/api/v1/namespaces/"+settings.Namespace+"/services/datapipelines-api:http/proxy")
 			flush, err := telemetry.Start(cmd.Context(), "dp-manager", os.Stderr, level)
 			if err != nil {
 				return err
@@ -51,6 +52,7 @@ account or KUBECONFIG. Traces go to OTEL_EXPORTER_OTLP_ENDPOINT, if that is set.
 	flags.StringVar(&settings.Namespace, "namespace", settings.Namespace, "the manager's own namespace, for its Secrets and its lease")
 	flags.StringSliceVar(&settings.Namespaces, "namespaces", nil, "the only namespaces to serve (default all)")
 	flags.StringSliceVar(&settings.ServiceAccounts, "service-accounts", nil, "the installation's own users, each as system:serviceaccount:NAMESPACE:NAME")
+	flags.StringVar(&settings.APIURL, "api-url", "", "the URL by which dp reaches the API (default Kubernetes' proxy to the port http of the Service datapipelines-api)")
 	flags.StringVar(&settings.WebhookAddress, "webhook-address", settings.WebhookAddress, "where admission listens")
 	flags.StringVar(&settings.WebhookHost, "webhook-host", "", "the name of the webhooks' Service (default datapipelines-webhook.NAMESPACE.svc)")
 	flags.StringVar(&settings.WebhookConfiguration, "webhook-configuration", settings.WebhookConfiguration, "the name of both webhook configurations")

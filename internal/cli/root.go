@@ -29,6 +29,7 @@ const (
 const (
 	groupPipelines = "pipelines"
 	groupReleases  = "releases"
+	groupAccess    = "access"
 	groupServers   = "servers"
 )
 
@@ -98,6 +99,7 @@ func newRoot() *cobra.Command {
 	root.AddGroup(
 		&cobra.Group{ID: groupPipelines, Title: "Pipelines and runs:"},
 		&cobra.Group{ID: groupReleases, Title: "Releases:"},
+		&cobra.Group{ID: groupAccess, Title: "Access to the API:"},
 		&cobra.Group{ID: groupServers, Title: "Servers:"},
 	)
 	for _, command := range commands {

@@ -22,7 +22,7 @@ func init() { commands = append(commands, newRunCommand) }
 
 type runFlags struct {
 	files      fileFlags
-	namespace  string
+	cluster    clusterFlags
 	parameters []string
 	version    int32
 	rehearse   bool
@@ -50,11 +50,15 @@ func newRunCommand() *cobra.Command {
 			if spec.Parameters, err = parseParameters(flags.parameters); err != nil {
 				return invalidInput{err}
 			}
+			if len(flags.files.paths) == 0 {
+				return runOnCluster(cmd, &flags, &spec, format)
+			}
 			return runFromFiles(cmd, &flags, &spec, format)
 		},
 	}
 	flags.files.register(cmd)
-	cmd.Flags().StringVarP(&flags.namespace, "namespace", "n", "", "the workspace")
+	flags.cluster.register(cmd)
+	cmd.ValidArgsFunction = flags.cluster.completeIDs(v1alpha1.FamilyOf(v1alpha1.KindPipeline))
 	cmd.Flags().StringArrayVarP(&flags.parameters, "param", "p", nil, "a parameter's value, as `NAME=VALUE`; repeat a name for a list")
 	cmd.Flags().Int32Var(&flags.version, "version", 0, "run this `number`, not the draft or the current release")
 	cmd.Flags().BoolVar(&flags.rehearse, "rehearse", false, "run everything, but change no datasource")

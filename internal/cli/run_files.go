@@ -48,7 +48,7 @@ func jobFromFiles(cmd *cobra.Command, flags *runFlags, spec *v1alpha1.ExecutionS
 		return job, err
 	}
 	ref := spec.Pipeline.Ref(v1alpha1.KindPipeline)
-	workspace, err := workspaceOf(set, flags.namespace, urls, ref)
+	workspace, err := workspaceOf(set, *flags.cluster.kubectl.Namespace, urls, ref)
 	if err != nil {
 		return job, err
 	}

@@ -24,7 +24,7 @@ func setUpAdmission(ctx context.Context, mgr ctrl.Manager, s *services) error {
 	journal := lifecycle.NewJournal(s.record, reader)
 	admission := &webhook.Admission{
 		Scheme: Scheme, Reader: reader, Journal: journal,
-		Authorizer: access.NewAuthorizer(mgr.GetClient()), Ours: s.settings.ServiceAccounts,
+		Authorizer: access.NewAuthorizer(mgr.GetClient()), Ours: s.settings.ServiceAccounts, API: s.settings.APIURL,
 	}
 	admission.Register(mgr.GetWebhookServer())
 	for _, kind := range lifecycleKinds() {

@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -11,10 +10,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
-	"github.com/datapipelines-dev/datapipelines/internal/record"
 )
-
-const maxCorrelationID = 128
 
 // freeze makes the request of a run that has not started, and says what keeps it from starting: an
 // obstacle that may clear, or a refusal. Its own error is the API server's.
@@ -24,11 +20,7 @@ func (r *executions) freeze(ctx context.Context, facts *runFacts) error {
 	if err != nil {
 		return err
 	}
-	run := dispatch.NewRun(w, record.KindExecution, execution.UID)
-	run.Name, run.RequestedBy = execution.Name, access.Requester(execution).User
-	run.Pipeline = execution.Spec.Pipeline.Ref(v1alpha1.KindPipeline).Pin
-	run.Parameters, run.Rehearsal = execution.Spec.Parameters, execution.Spec.Rehearse
-	run.CorrelationID = cmp.Or(fault.Cut(execution.Annotations[v1alpha1.AnnotationCorrelationID], maxCorrelationID), run.CorrelationID)
+	run := dispatch.RunOf(w, execution)
 	facts.request = &dispatch.Request{Workspace: w, Run: run, TraceParent: execution.Annotations[v1alpha1.AnnotationTraceParent]}
 
 	if facts.refusal = neverRuns(execution); facts.refusal != nil {
@@ -37,7 +29,7 @@ func (r *executions) freeze(ctx context.Context, facts *runFacts) error {
 	err = r.resolve(ctx, facts)
 	_, waits := errors.AsType[*lifecycle.Wait](err)
 	switch code := fault.CodeOf(err); {
-	case waits, code == fault.SecretMissing && facts.age() < lifecycle.ApplyGrace:
+	case waits, code == fault.RecordUnavailable, code == fault.SecretMissing && facts.age() < lifecycle.ApplyGrace:
 		facts.obstacle = err
 	case code == fault.Internal:
 		return err
@@ -61,9 +53,29 @@ func (r *executions) resolve(ctx context.Context, facts *runFacts) error {
 	if request.Plan, err = plan.Run(asked, pipeline.Catalog); err != nil {
 		return err
 	}
-	if err := r.authorizer.Require(ctx, access.Requester(facts.execution), namespace, access.ToRun(asked, request.Plan, pipeline.Catalog)...); err != nil {
+	if err := r.authorize(ctx, facts.execution, request.Plan, access.ToRun(asked, request.Plan, pipeline.Catalog)); err != nil {
 		return err
 	}
 	request.Datasources, err = r.dispatcher.Credentials.For(ctx, namespace, request.Plan, pipeline.Catalog)
 	return err
+}
+
+// authorize asks what the requester may do now. A key is looked up afresh, so one that was revoked
+// or has expired while the run waited starts nothing.
+func (r *executions) authorize(ctx context.Context, execution *v1alpha1.Execution, run *plan.Plan, needs []access.Permission) error {
+	who := access.Requester(execution)
+	if id := v1alpha1.RequestedBy.Of(execution).Key; id != "" {
+		key, _, err := r.record.Key(ctx, id)
+		if err == nil {
+			err = key.Unexpired()
+		}
+		if err != nil {
+			return err
+		}
+		who = key.Identity()
+	}
+	if err := who.RequireDatasources(run.Datasources...); err != nil {
+		return err
+	}
+	return r.authorizer.Require(ctx, who, execution.Namespace, needs...)
 }

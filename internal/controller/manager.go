@@ -5,9 +5,9 @@ package controller
 import (
 	"context"
 	"fmt"
+	"maps"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -21,7 +21,6 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/dispatch"
-	"github.com/datapipelines-dev/datapipelines/internal/executor"
 	"github.com/datapipelines-dev/datapipelines/internal/pki"
 	"github.com/datapipelines-dev/datapipelines/internal/record"
 	"github.com/datapipelines-dev/datapipelines/internal/workspace"
@@ -101,11 +100,7 @@ func newServices(mgr ctrl.Manager, settings Settings, db *record.DB, authority *
 	workspaces := &workspace.Directory{Cache: cached, Live: live, Policy: settings.Workspaces, Namespaces: settings.Namespaces}
 	return &services{
 		settings: settings, record: db, authority: authority, workspaces: workspaces,
-		dispatcher: &dispatch.Dispatcher{
-			Record: db, Workspaces: workspaces, Credentials: dispatch.NewCredentials(cached, live),
-			Fleet:     &dispatch.Fleet{Cache: cached, Live: live, Dialer: executor.NewDialer(authority)},
-			Heartbeat: settings.Heartbeat, StartTimeout: settings.StartTimeout,
-		},
+		dispatcher: dispatch.New(db, workspaces, authority, settings.Heartbeat, settings.StartTimeout),
 	}
 }
 
@@ -132,17 +127,7 @@ func newManager(cluster *rest.Config, settings Settings, authority *pki.Authorit
 }
 
 func cacheOptions(settings Settings) cache.Options {
-	options := cache.Options{
-		DefaultTransform: cache.TransformStripManagedFields(),
-		ByObject:         webhookConfigurationsNamed(settings.WebhookConfiguration),
-	}
-	options.ByObject[&corev1.Pod{}] = cache.ByObject{Label: labels.SelectorFromSet(dispatch.ExecutorLabels)}
-	options.ByObject[dispatch.SecretMetadata()] = cache.ByObject{Transform: dispatch.OnlyVersions}
-	if len(settings.Namespaces) > 0 {
-		options.DefaultNamespaces = map[string]cache.Config{}
-		for _, namespace := range settings.Namespaces {
-			options.DefaultNamespaces[namespace] = cache.Config{}
-		}
-	}
+	options := dispatch.CacheOptions(settings.Namespaces)
+	maps.Copy(options.ByObject, webhookConfigurationsNamed(settings.WebhookConfiguration))
 	return options
 }

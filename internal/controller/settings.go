@@ -16,6 +16,8 @@ type Settings struct {
 	// ServiceAccounts are the user names of the installation's own pods. Admission believes the
 	// attribution that they write.
 	ServiceAccounts []string
+	// APIURL is how dp reaches the API: a URL, or a path on the Kubernetes API server.
+	APIURL string
 	// RecordURL holds a credential, so it comes from the environment and is never logged.
 	RecordURL string
 	// HistoryRetention and EventRetention are how long the record keeps finished runs and their events.

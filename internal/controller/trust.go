@@ -25,8 +25,8 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/pki"
 )
 
-// authoritySecret, in the manager's namespace, holds the installation's certificate authority.
-const authoritySecret = "datapipelines-authority"
+// AuthoritySecret, in the manager's namespace, holds the installation's certificate authority.
+const AuthoritySecret = "datapipelines-authority"
 
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get;create,namespace=datapipelines-system
 
@@ -41,7 +41,7 @@ func ensureAuthority(ctx context.Context, cluster *rest.Config, namespace string
 		return nil, err
 	}
 	secret := &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: authoritySecret},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: AuthoritySecret},
 		Type:       corev1.SecretTypeTLS,
 		Data:       map[string][]byte{corev1.TLSCertKey: fresh.Cert, corev1.TLSPrivateKeyKey: fresh.Key},
 	}
@@ -49,7 +49,7 @@ func ensureAuthority(ctx context.Context, cluster *rest.Config, namespace string
 		err = c.Get(ctx, client.ObjectKeyFromObject(secret), secret)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("keeping the certificate authority in the Secret %s/%s: %w", namespace, authoritySecret, err)
+		return nil, fmt.Errorf("keeping the certificate authority in the Secret %s/%s: %w", namespace, AuthoritySecret, err)
 	}
 	return pki.LoadAuthority(pairIn(secret))
 }

@@ -13,7 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/uuid"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/executor"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/pki"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
 	"github.com/datapipelines-dev/datapipelines/internal/record"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
@@ -43,6 +45,16 @@ type Dispatcher struct {
 
 	flights sync.Map // of *Flight, by run id
 	queues  sync.Map // of *queue, by namespace
+}
+
+// New makes a dispatcher. The workspaces' cache must have been made with CacheOptions.
+func New(db *record.DB, workspaces *workspace.Directory, authority *pki.Authority, heartbeat, startTimeout time.Duration) *Dispatcher {
+	cached, live := workspaces.Cache, workspaces.Live
+	return &Dispatcher{
+		Record: db, Workspaces: workspaces, Credentials: NewCredentials(cached, live),
+		Fleet:     &Fleet{Cache: cached, Live: live, Dialer: executor.NewDialer(authority)},
+		Heartbeat: heartbeat, StartTimeout: startTimeout,
+	}
 }
 
 // NewRun begins the row of a run in a workspace.
@@ -108,21 +120,29 @@ func (d *Dispatcher) RunChecks(ctx context.Context, namespace string, checks *pl
 	}
 	run := NewRun(w, record.KindChecks, uuid.NewUUID())
 	run.RequestedBy = checker
+	if run, err = d.Await(ctx, &Request{Workspace: w, Run: run, Plan: checks, Datasources: datasources}); err != nil {
+		return v1alpha1.Outcome{}, err
+	}
+	return run.Outcome, nil
+}
 
+// Await runs what has no object, and returns its finished row. An error means that it could not be
+// run. Ending ctx cancels it.
+func (d *Dispatcher) Await(ctx context.Context, request *Request) (*record.Run, error) {
 	// The flight outlasts ctx by as long as it takes to store that the run was cancelled.
 	lasting, land := context.WithCancel(context.WithoutCancel(ctx))
-	flight := d.Launch(lasting, &Request{Workspace: w, Run: run, Plan: checks, Datasources: datasources}, func() {})
+	flight := d.Launch(lasting, request, func() {})
 	select {
 	case <-flight.done:
 		land()
 	case <-ctx.Done():
-		flight.Cancel("the checks are no longer needed")
+		flight.Cancel("whatever asked for the run no longer needs it")
 		time.AfterFunc(d.Heartbeat, land)
-		return v1alpha1.Outcome{}, context.Cause(ctx)
+		return nil, context.Cause(ctx)
 	}
 	state := flight.State()
 	if outcome := state.Run.Outcome; state.Err == nil && outcome.StartedAt == nil {
-		return outcome, fault.Code(outcome.Error.Code).Errorf("%s", outcome.Error.Message)
+		return nil, fault.Code(outcome.Error.Code).Errorf("%s", outcome.Error.Message)
 	}
-	return state.Run.Outcome, state.Err
+	return state.Run, state.Err
 }

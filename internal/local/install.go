@@ -20,18 +20,23 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/controller"
 )
 
-// managerName is that of the manager's service account, and of its generated roles.
-const managerName = "datapipelines-manager"
+// The names of the pods' service accounts, and of their roles.
+const (
+	managerName = "datapipelines-manager"
+	apiName     = "datapipelines-api"
+)
 
 // install applies what the chart would, but for the pods, over what an earlier release installed.
 func install(ctx context.Context, c client.Client, settings *controller.Settings) error {
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: settings.Namespace}}
-	named := metav1.ObjectMeta{Name: managerName}
-	manager := []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: settings.Namespace, Name: managerName}}
-	everywhere := &rbacv1.ClusterRoleBinding{ObjectMeta: named, Subjects: manager, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: managerName}}
-	named.Namespace = settings.Namespace
-	atHome := &rbacv1.RoleBinding{ObjectMeta: named, Subjects: manager, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: managerName}}
-	for _, object := range []client.Object{namespace, everywhere, atHome} {
+	bindings := []client.Object{&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: settings.Namespace}}}
+	for _, name := range []string{managerName, apiName} {
+		pod := []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: settings.Namespace, Name: name}}
+		bindings = append(bindings,
+			&rbacv1.ClusterRoleBinding{ObjectMeta: metav1.ObjectMeta{Name: name}, Subjects: pod, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: name}},
+			&rbacv1.RoleBinding{ObjectMeta: metav1.ObjectMeta{Namespace: settings.Namespace, Name: name}, Subjects: pod, RoleRef: rbacv1.RoleRef{Kind: "Role", Name: name}},
+		)
+	}
+	for _, object := range bindings {
 		if err := client.IgnoreAlreadyExists(c.Create(ctx, object)); err != nil {
 			return err
 		}

@@ -1,5 +1,5 @@
 // Package local is a control plane on one machine, kept in a folder: kube-apiserver, etcd and
-// PostgreSQL as child processes, and the manager in this one. It listens on loopback only.
+// PostgreSQL as child processes, and the manager and the API in this one. It listens on loopback only.
 package local
 
 import (
@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/apipod"
 	"github.com/datapipelines-dev/datapipelines/internal/controller"
 )
 
@@ -26,6 +27,8 @@ import (
 type Plane struct {
 	// Settings are the manager's, as of its next start.
 	Settings controller.Settings
+	// API are the API's, likewise.
+	API apipod.Settings
 
 	folder     *folder
 	kubernetes *kubernetes
@@ -33,16 +36,18 @@ type Plane struct {
 	admin      client.Client
 	manager    *task
 	node       *task
+	api        *task
 }
 
-// Start brings a control plane up in dir, with what it held before, and returns once admission works.
-// Of the settings, it replaces those that say where things are.
-func Start(ctx context.Context, dir string, settings controller.Settings) (*Plane, error) {
+// Start brings a control plane up in dir, with what it held before, and returns once admission and the
+// API work. Of the settings, it replaces those that say where things are, but for an API address that
+// is not empty.
+func Start(ctx context.Context, dir string, settings controller.Settings, api apipod.Settings) (*Plane, error) {
 	f, err := openFolder(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plane{Settings: settings, folder: f, kubernetes: &kubernetes{folder: f}}
+	p := &Plane{Settings: settings, API: api, folder: f, kubernetes: &kubernetes{folder: f}}
 	if err := p.start(ctx); err != nil {
 		p.Stop()
 		return nil, err
@@ -84,22 +89,26 @@ func (p *Plane) start(ctx context.Context) (err error) {
 		return err
 	}
 	p.node = startTask(ctx, func(ctx context.Context) error { return runNode(ctx, admin, p.folder) })
-	return p.StartManager(ctx)
+	if err := p.StartManager(ctx); err != nil {
+		return err
+	}
+	return p.StartAPI(ctx)
 }
 
 func (p *Plane) locate() error {
 	s := &p.Settings
 	s.RecordURL, s.WebhookHost, s.LeaderElection, s.ExecutorImage = p.postgres.url(), loopback, false, "dp"
-	s.ServiceAccounts = append(s.ServiceAccounts, p.managerUser())
-	var errs [3]error
+	s.ServiceAccounts = append(s.ServiceAccounts, p.userOf(managerName), p.userOf(apiName))
+	var errs [4]error
 	s.WebhookAddress, errs[0] = p.folder.address("webhooks")
 	s.MetricsAddress, errs[1] = p.folder.address("metrics")
 	s.ProbeAddress, errs[2] = p.folder.address("probes")
+	errs[3] = p.locateAPI()
 	return errors.Join(errs[:]...)
 }
 
-func (p *Plane) managerUser() string {
-	return "system:serviceaccount:" + p.Settings.Namespace + ":" + managerName
+func (p *Plane) userOf(serviceAccount string) string {
+	return "system:serviceaccount:" + p.Settings.Namespace + ":" + serviceAccount
 }
 
 // Config authenticates as any user. The group system:masters may do everything.
@@ -132,7 +141,7 @@ func shellWord(text string) string {
 // StartManager runs the manager, with only the rights that it has in a cluster, and waits until
 // admission works.
 func (p *Plane) StartManager(ctx context.Context) error {
-	config, err := p.Config(p.managerUser())
+	config, err := p.Config(p.userOf(managerName))
 	if err != nil {
 		return err
 	}
@@ -150,7 +159,16 @@ func (p *Plane) StartManager(ctx context.Context) error {
 
 // admits fails until the manager is ready and the API server gets an answer from its webhooks.
 func (p *Plane) admits(ctx context.Context) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+p.Settings.ProbeAddress+"/readyz", nil)
+	if err := ready(ctx, p.Settings.ProbeAddress); err != nil {
+		return fmt.Errorf("the manager: %w", err)
+	}
+	probe := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Namespace: p.Settings.Namespace, Name: v1alpha1.WorkspaceName}}
+	return client.IgnoreAlreadyExists(p.admin.Create(ctx, probe, client.DryRunAll))
+}
+
+// ready asks a pod's readiness probe.
+func ready(ctx context.Context, address string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/readyz", nil)
 	if err != nil {
 		return err
 	}
@@ -160,10 +178,9 @@ func (p *Plane) admits(ctx context.Context) error {
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return errors.New("the manager is not ready")
+		return errors.New("it is not ready")
 	}
-	probe := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Namespace: p.Settings.Namespace, Name: v1alpha1.WorkspaceName}}
-	return client.IgnoreAlreadyExists(p.admin.Create(ctx, probe, client.DryRunAll))
+	return nil
 }
 
 // StopManager stops the manager alone. Executors go on.
@@ -182,6 +199,8 @@ func (p *Plane) Wait(ctx context.Context) error {
 		return nil
 	case <-p.manager.ended:
 		return fmt.Errorf("the manager ended: %w", p.manager.err)
+	case <-p.api.ended:
+		return fmt.Errorf("the API ended: %w", p.api.err)
 	case <-p.node.ended:
 		return fmt.Errorf("running executors: %w", p.node.err)
 	case <-p.postgres.ended:
@@ -196,6 +215,7 @@ func (p *Plane) Wait(ctx context.Context) error {
 // Stop ends all that the plane started, and gives up its folder.
 func (p *Plane) Stop() {
 	_ = os.Remove(p.folder.path(envFile))
+	p.api.stop()
 	p.manager.stop()
 	p.node.stop()
 	p.kubernetes.shutDown()

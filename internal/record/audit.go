@@ -49,6 +49,16 @@ type AuditDetails struct {
 	Previous     int32                  `json:"previous,omitempty"`
 	Dependencies []v1alpha1.Digest      `json:"dependencies,omitempty"`
 	Checks       []v1alpha1.CheckResult `json:"checks,omitempty"`
+
+	// CorrelationID is that of the request to the API.
+	CorrelationID string `json:"correlationId,omitempty"`
+	// Tool is what an agent called, and Outcome is ok or the failure's code.
+	Tool      string `json:"tool,omitempty"`
+	Outcome   string `json:"outcome,omitempty"`
+	ElapsedMs int64  `json:"elapsedMs,omitempty"`
+	// SQLHash and SQLLength are all that is kept of a probe's statement.
+	SQLHash   string `json:"sqlHash,omitempty"`
+	SQLLength int    `json:"sqlLength,omitempty"`
 }
 
 func queueAuditEvent(batch *pgx.Batch, workspace types.UID, event AuditEvent) {

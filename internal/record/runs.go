@@ -23,6 +23,7 @@ const (
 	KindExecution RunKind = "execution"
 	KindChild     RunKind = "child"
 	KindChecks    RunKind = "checks"
+	KindProbe     RunKind = "probe"
 )
 
 // Run is one run's row. It holds no credential.

@@ -40,16 +40,27 @@ func (a *Admission) stamp(ctx context.Context, w *write) error {
 		w.stampIf(old == nil, v1alpha1.RequestedBy, by)
 		w.stampIf(object.Spec.Decision != nil && (old == nil || old.Spec.Decision == nil), v1alpha1.DecidedBy, by)
 	case *v1alpha1.Datasource, *v1alpha1.Workspace:
+	case *v1alpha1.Login:
+		v1alpha1.Annotate(object, v1alpha1.AnnotationAPI, a.API)
+		w.stampIdentity(by)
 	default:
-		by.UID, by.Groups, by.Extra = w.who.UID, w.who.Groups, w.who.Extra
-		w.stampIf(w.old == nil, v1alpha1.RequestedBy, by)
+		w.stampIdentity(by)
 	}
 	return nil
 }
 
+// stampIdentity keeps all that it takes to ask later what an object's maker may do.
+func (w *write) stampIdentity(by v1alpha1.Attribution) {
+	by.UID, by.Groups, by.Extra = w.who.UID, w.who.Groups, w.who.Extra
+	if w.who.Key != nil {
+		by.Key = w.who.Key.ID
+	}
+	w.stampIf(w.old == nil, v1alpha1.RequestedBy, by)
+}
+
 func (w *write) attribution() v1alpha1.Attribution {
 	by := v1alpha1.Attribution{
-		User: w.who.User, Surface: cmp.Or(surfaces[w.fieldManager], v1alpha1.SurfaceKubectl),
+		User: w.who.User, Surface: w.surface,
 		Time: metav1.NewMicroTime(time.Now().Truncate(time.Microsecond)),
 	}
 	if w.ours {

@@ -30,8 +30,11 @@ type Admission struct {
 	Reader     lifecycle.Reader
 	Authorizer *access.Authorizer
 	Journal    *lifecycle.Journal
-	// Ours are the users that our own pods are. They check permissions themselves, and their stamps are believed.
+	// Ours are the users that our own pods are. Their stamps are believed, and so is their word on
+	// whom they write for; a write that is for no one else is asked for no permission.
 	Ours []string
+	// API is where a Login is redeemed.
+	API string
 }
 
 // Server is where the webhooks are served.

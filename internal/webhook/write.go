@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -27,8 +28,7 @@ type write struct {
 	who       access.Identity
 	ours      bool
 	dryRun    bool
-	// fieldManager is what the client calls itself.
-	fieldManager string
+	surface   v1alpha1.Surface
 }
 
 func (a *Admission) decode(request admission.Request) (w *write, err error) {
@@ -37,7 +37,10 @@ func (a *Admission) decode(request admission.Request) (w *write, err error) {
 	w = &write{
 		raw: request.Object.Raw, namespace: request.Namespace, who: access.Authenticated(request.UserInfo),
 		ours: slices.Contains(a.Ours, request.UserInfo.Username), dryRun: request.DryRun != nil && *request.DryRun,
-		fieldManager: options.FieldManager,
+		surface: cmp.Or(surfaces[options.FieldManager], v1alpha1.SurfaceKubectl),
+	}
+	if caller, delegated := access.Delegated(w.who); w.ours && delegated {
+		w.who, w.surface, w.ours = caller.Identity, caller.Surface, false
 	}
 	if w.object, err = a.decodeObject(request.Kind, request.Object); err != nil {
 		return nil, err

@@ -62,7 +62,7 @@ func run(m *testing.M) (status int, err error) {
 	gomega.SetDefaultEventuallyTimeout(Patience)
 	gomega.SetDefaultEventuallyPollingInterval(25 * time.Millisecond)
 
-	if Plane, err = local.Start(context.Background(), dir, controller.DefaultSettings()); err != nil {
+	if Plane, err = local.Start(context.Background(), dir, controller.DefaultSettings(), local.APISettings(0)); err != nil {
 		return 0, fmt.Errorf("%w\nlogs are in %s", err, dir)
 	}
 	status = m.Run()

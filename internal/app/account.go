@@ -1,0 +1,79 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"log/slog"
+	"reflect"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/record"
+	"github.com/datapipelines-dev/datapipelines/internal/wire"
+)
+
+const (
+	auditTimeout = 5 * time.Second
+	maxTarget    = 300
+)
+
+var answered = promauto.With(metrics.Registry).NewHistogramVec(prometheus.HistogramOpts{
+	Name: "dp_api_operation_seconds", Help: "How long the API's operations took, by their failure's code.", Buckets: prometheus.ExponentialBuckets(0.001, 4, 9),
+}, []string{"operation", "code"})
+
+// account counts and logs a call, and audits it if it is an agent's. A failure's message is logged
+// only when the failure is ours, since any other may quote a workspace's data.
+func (c *Call) account(ctx context.Context, op *Operation, input any, err error, took time.Duration) {
+	code := fault.CodeOf(err)
+	answered.WithLabelValues(op.Name, string(code)).Observe(took.Seconds())
+	log := slog.With("operation", op.Name, "correlation_id", c.CorrelationID, "user", c.User, "workspace", fault.Cut(c.Namespace, maxTarget))
+	if ours(code) && ctx.Err() == nil {
+		log.ErrorContext(ctx, "operation failed", "code", code, "error", record.Cause(err))
+	} else {
+		log.DebugContext(ctx, "operation answered", "code", code, "duration_ms", took.Milliseconds())
+	}
+	if c.Surface != v1alpha1.SurfaceMCP {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), auditTimeout)
+	defer cancel()
+	for _, event := range c.toolEvents(op, input, code, took) {
+		// The call has had its effect, so its answer is not withheld.
+		if err := c.Record.Audit(ctx, c.HomeUID, event); err != nil {
+			log.ErrorContext(ctx, "a tool call could not be audited", "error", record.Cause(err))
+		}
+	}
+}
+
+// toolEvents keeps of the input only the fields that have an audit tag: the target, and of SQL its
+// hash and length.
+func (c *Call) toolEvents(op *Operation, input any, code fault.Code, took time.Duration) []record.AuditEvent {
+	called := c.event("mcp.tool.called", v1alpha1.Ref{})
+	details := &called.Details
+	details.Tool, details.Outcome, details.ElapsedMs = op.Name, cmp.Or(string(code), "ok"), took.Milliseconds()
+	for _, field := range wire.Fields(op.Input) {
+		switch text := reflect.ValueOf(input).Elem().FieldByIndex(field.Index).String(); field.Tag.Get("audit") {
+		case "id":
+			called.Subject.ID = fault.Cut(v1alpha1.ID(text), maxTarget)
+		case "name":
+			called.Subject.ID = fault.Cut(text, maxTarget)
+		case "sql":
+			if sum := sha256.Sum256([]byte(text)); text != "" {
+				details.SQLHash, details.SQLLength = hex.EncodeToString(sum[:]), len(text)
+			}
+		}
+	}
+	if !op.Writes {
+		return []record.AuditEvent{called}
+	}
+	wrote := called
+	wrote.Name = "mcp.tool.write"
+	return []record.AuditEvent{called, wrote}
+}

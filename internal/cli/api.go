@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"errors"
+	"log/slog"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"github.com/datapipelines-dev/datapipelines/internal/apipod"
+	"github.com/datapipelines-dev/datapipelines/internal/telemetry"
+)
+
+func init() { commands = append(commands, newAPI) }
+
+func newAPI() *cobra.Command {
+	settings := apipod.DefaultSettings()
+	var level slog.Level
+	cmd := &cobra.Command{
+		Use:   "api",
+		Short: "Serve REST, events and MCP",
+		Long: `Serve REST, events and MCP. Any number of replicas may run.
+
+The URL of the record's PostgreSQL comes from DP_RECORD_URL, and the cluster from the pod's service
+account or KUBECONFIG. Traces go to OTEL_EXPORTER_OTLP_ENDPOINT, if that is set.`,
+		GroupID: groupServers,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if settings.RecordURL = os.Getenv("DP_RECORD_URL"); settings.RecordURL == "" {
+				return invalidInput{errors.New("set DP_RECORD_URL to the URL of the record's PostgreSQL")}
+			}
+			flush, err := telemetry.Start(cmd.Context(), "dp-api", os.Stderr, level)
+			if err != nil {
+				return err
+			}
+			defer flush()
+			cluster, err := ctrl.GetConfig()
+			if err != nil {
+				return err
+			}
+			return apipod.Run(cmd.Context(), cluster, settings)
+		},
+	}
+	bindAPISettings(cmd.Flags(), &settings)
+	cmd.Flags().TextVar(&level, "log-level", slog.LevelInfo, "debug, info, warn or error")
+	return cmd
+}
+
+func bindAPISettings(flags *pflag.FlagSet, s *apipod.Settings) {
+	flags.StringVar(&s.Namespace, "namespace", s.Namespace, "the installation's own namespace")
+	flags.StringSliceVar(&s.Namespaces, "namespaces", nil, "the only namespaces to serve (default all)")
+	flags.StringVar(&s.Address, "address", s.Address, "where to serve REST and MCP")
+	flags.StringVar(&s.MetricsAddress, "metrics-address", s.MetricsAddress, "where to serve /metrics, or 0")
+	flags.StringVar(&s.ProbeAddress, "probe-address", s.ProbeAddress, "where to serve /healthz and /readyz, or 0")
+	flags.DurationVar(&s.SessionLifetime, "session-lifetime", s.SessionLifetime, "how long a person stays signed in")
+	flags.DurationVar(&s.DisconnectGrace, "disconnect-grace", s.DisconnectGrace, "how long a run goes on after the client that streams it has left")
+	flags.DurationVar(&s.Limits.Heartbeat, "stream-heartbeat", s.Limits.Heartbeat, "the longest that a stream is silent")
+	flags.Int64Var(&s.Limits.BodyBytes, "max-body-bytes", s.Limits.BodyBytes, "the largest request")
+	flags.IntVar(&s.Limits.RequestsPerSecond, "requests-per-second", s.Limits.RequestsPerSecond, "the rate for each identity, on each replica")
+	flags.IntVar(&s.Limits.Streams, "max-streams", s.Limits.Streams, "the streams and long calls of each identity, on each replica")
+	flags.DurationVar(&s.Heartbeat, "heartbeat", s.Heartbeat, "as the manager's")
+	flags.DurationVar(&s.StartTimeout, "start-timeout", s.StartTimeout, "as the manager's")
+	flags.Func("workspace-defaults", "a Workspace's `spec`, as the manager's", workspaceSpecInto(&s.Workspaces.Defaults))
+	flags.Func("workspace-ceilings", "a Workspace's `spec`, as the manager's", workspaceSpecInto(&s.Workspaces.Ceilings))
+}

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/spf13/cobra"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/app"
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/remote"
+	"github.com/datapipelines-dev/datapipelines/internal/result"
+)
+
+// runOnCluster makes an Execution, and follows it to its result.
+func runOnCluster(cmd *cobra.Command, flags *runFlags, spec *v1alpha1.ExecutionSpec, format result.Format) error {
+	if len(flags.files.datasources) > 0 {
+		return invalidInput{errors.New("--datasource goes with -f; on a cluster the Datasources say where to connect")}
+	}
+	cluster, err := flags.cluster.connect(cmd)
+	if err != nil {
+		return err
+	}
+	// An interrupt cancels the run, which is then followed to its end. A second one ends dp.
+	ctx := context.WithoutCancel(cmd.Context())
+	return cluster.withAPI(cmd.Context(), func(api *remote.Client) error {
+		name := v1alpha1.ObjectName(spec.Pipeline.ID)
+		request := app.RunRequest{ID: name, Version: spec.Pipeline.Version, Parameters: spec.Parameters, Rehearse: spec.Rehearse}
+		var run app.Execution
+		if err := api.Call(ctx, http.MethodPost, remote.Path(nil, "pipelines", name, "executions"), request, &run); err != nil {
+			return err
+		}
+		if !flags.quiet {
+			fmt.Fprintln(cmd.ErrOrStderr(), "Execution", run.Name)
+		}
+		// If cancelling fails, the run shows that by going on.
+		defer context.AfterFunc(cmd.Context(), func() { _ = cancelRun(ctx, api, string(run.ID)) })()
+		display := newProgress(cmd.ErrOrStderr(), flags.quiet)
+		outcome, err := api.Follow(ctx, string(run.ID), func(event app.RunEvent) { display.observe(event.Event) })
+		display.close()
+		switch {
+		case err != nil:
+			return fmt.Errorf("%w; the run may still be going: see dp logs %s", err, run.Name)
+		case outcome.Error != nil:
+			return failureOf(outcome)
+		case outcome.Result == nil:
+			return format.Write(cmd.OutOrStdout(), new(spool).open)
+		default:
+			return printResult(cmd.Context(), cmd.OutOrStdout(), api, string(run.ID), 0, 0, format)
+		}
+	})
+}
+
+func cancelRun(ctx context.Context, api *remote.Client, run string) error {
+	return api.Call(ctx, http.MethodDelete, remote.Path(nil, "executions", run), nil, &app.Execution{})
+}
+
+// printResult fetches all the rows before it prints any, so a download that breaks prints none.
+func printResult(ctx context.Context, w io.Writer, api *remote.Client, run string, offset, limit uint64, format result.Format) error {
+	query := map[string]string{"format": app.FormatBatches, "offset": fmt.Sprint(offset), "limit": fmt.Sprint(limit)}
+	body, err := api.Download(ctx, remote.Path(query, "executions", run, "result"))
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	var fetched spool
+	defer fetched.close()
+	rows, err := datatype.NewDecoder(bufio.NewReader(body))
+	if err == nil {
+		err = fetched.fill(rows)
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return fault.ClusterUnavailable.Errorf("the result did not arrive whole: try dp result %s", run)
+	} else if err != nil {
+		return err
+	}
+	return format.Write(w, fetched.open)
+}

@@ -1,0 +1,155 @@
+// Package rest serves the table of operations over HTTP, with the routes by which people sign in.
+package rest
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/app"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+)
+
+// Prefix comes before the path of every operation.
+const Prefix = "/api/v1"
+
+// The headers that are no field of an input.
+const (
+	// HeaderKey carries a key or a token where Authorization cannot: Kubernetes' service proxy strips that.
+	HeaderKey           = "DP-API-Key"
+	HeaderWorkspace     = "DP-Workspace"
+	HeaderCorrelationID = "DP-Correlation-Id"
+	HeaderExecutionID   = "DP-Execution-Id"
+)
+
+// UserAgent is how dp names itself. Like every surface, that informs and grants nothing.
+const UserAgent = "dp"
+
+// Server is the API's HTTP handler.
+type Server struct {
+	app    *app.App
+	limits *limiter
+	mux    *http.ServeMux
+}
+
+// New routes every operation that is open to a credential of REST.
+func New(application *app.App, limits Limits) *Server {
+	s := &Server{app: application, limits: newLimiter(limits), mux: http.NewServeMux()}
+	for _, op := range Operations() {
+		method, path := routeOf(op)
+		s.mux.Handle(method+" "+path, s.Authenticated(s.operation(op)))
+	}
+	s.mux.Handle("GET "+Prefix+"/openapi.json", serveOpenAPI())
+	s.mux.Handle("POST /login", handler(s.redeem))
+	s.mux.Handle("POST /logout", s.Authenticated(s.signOut))
+	s.mux.Handle("/", handler(func(_ http.ResponseWriter, r *http.Request) error {
+		return fault.RouteNotFound.Errorf("there is no route %s %s; %s/openapi.json lists them", r.Method, fault.Cut(r.URL.Path, 200), Prefix)
+	}))
+	return s
+}
+
+// Handle adds a route that is no operation.
+func (s *Server) Handle(pattern string, route http.Handler) { s.mux.Handle(pattern, route) }
+
+// Operations lists those that have a route.
+func Operations() (routed []*app.Operation) {
+	for _, op := range app.Operations() {
+		if op.Reach&^app.Agents != 0 {
+			routed = append(routed, op)
+		}
+	}
+	return routed
+}
+
+func routeOf(op *app.Operation) (method, path string) {
+	method, path, _ = strings.Cut(op.Route, " ")
+	return method, Prefix + path
+}
+
+var (
+	correlationID = regexp.MustCompile(`^[\w.:/-]{1,128}$`)
+	traceParent   = regexp.MustCompile(`^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$`)
+)
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set(HeaderCorrelationID, cmp.Or(correlationID.FindString(r.Header.Get(HeaderCorrelationID)), uuid.NewString()))
+	header.Set("Cache-Control", "no-store")
+	header.Set("X-Content-Type-Options", "nosniff")
+	r.Body = http.MaxBytesReader(w, r.Body, s.limits.BodyBytes)
+	s.mux.ServeHTTP(w, r)
+}
+
+// handler answers its error in the envelope. It must not have written anything by then.
+type handler func(http.ResponseWriter, *http.Request) error
+
+func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if err := h(w, r); err != nil {
+		writeFailure(w, err)
+	}
+}
+
+// Authenticated lets a request through to serve once its credential is proved, and within its rate.
+func (s *Server) Authenticated(serve func(http.ResponseWriter, *http.Request, app.Request) error) http.Handler {
+	return handler(func(w http.ResponseWriter, r *http.Request) error {
+		credential, err := s.authenticate(r)
+		if err != nil {
+			return cmp.Or(s.limits.admit(addressOf(r)), err)
+		}
+		if err := s.limits.admit(holderOf(credential)); err != nil {
+			return err
+		}
+		request := app.Request{
+			Credential: credential, Surface: v1alpha1.SurfaceREST, Namespace: r.Header.Get(HeaderWorkspace),
+			CorrelationID: w.Header().Get(HeaderCorrelationID), TraceParent: traceParent.FindString(r.Header.Get("Traceparent")),
+		}
+		if r.UserAgent() == UserAgent && credential.Key == nil {
+			request.Surface = v1alpha1.SurfaceCLI
+		}
+		return serve(w, r, request)
+	})
+}
+
+func (s *Server) authenticate(r *http.Request) (*app.Credential, error) {
+	token, err := tokenOf(r)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), signInTimeout)
+	defer cancel()
+	return s.app.Authenticate(ctx, token)
+}
+
+func (s *Server) operation(op *app.Operation) func(http.ResponseWriter, *http.Request, app.Request) error {
+	return func(w http.ResponseWriter, r *http.Request, request app.Request) error {
+		if op.Patient || streams(op) {
+			release, err := s.limits.hold(holderOf(request.Credential))
+			if err != nil {
+				return err
+			}
+			defer release()
+		}
+		body, err := ReadBody(w, r)
+		if err != nil {
+			return err
+		}
+		output, err := s.app.Invoke(r.Context(), op, request, func(input any) fault.Problems { return readInput(op, r, body, input) })
+		if err != nil {
+			return err
+		}
+		if stream, ok := output.(*app.Stream); ok {
+			s.writeStream(w, r, stream)
+			return nil
+		}
+		if page, ok := output.(app.Page); ok && page.File != nil {
+			return writeFile(w, r, page.File)
+		}
+		writeData(w, output)
+		return nil
+	}
+}

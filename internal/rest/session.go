@@ -1,0 +1,88 @@
+package rest
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/datapipelines-dev/datapipelines/internal/access"
+	"github.com/datapipelines-dev/datapipelines/internal/app"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/wire"
+)
+
+const signInTimeout = 15 * time.Second
+
+// A page's script reads the second cookie, which no other site can, and repeats it in the header.
+const (
+	sessionCookie = "dp_session"
+	csrfCookie    = "dp_csrf"
+	headerCSRF    = "DP-CSRF-Token"
+)
+
+// tokenOf finds a request's credential. A browser sends its cookie whoever asks it to, so that
+// counts for a change only together with the CSRF token.
+func tokenOf(r *http.Request) (string, error) {
+	if token := r.Header.Get(HeaderKey); token != "" {
+		return token, nil
+	}
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token), nil
+	}
+	cookies := r.CookiesNamed(sessionCookie)
+	if len(cookies) == 0 || !strings.HasPrefix(cookies[0].Value, access.SessionPrefix) {
+		return "", nil
+	}
+	token := cookies[0].Value
+	if r.Method != http.MethodGet && !hmac.Equal([]byte(r.Header.Get(headerCSRF)), []byte(csrfToken(token))) {
+		return "", fault.CSRFInvalid.Errorf("send the value of the cookie %s in the header %s", csrfCookie, headerCSRF)
+	}
+	return token, nil
+}
+
+// csrfToken follows from the session, so that one which another site has planted matches nothing.
+func csrfToken(session string) string {
+	mac := hmac.New(sha256.New, []byte(session))
+	mac.Write([]byte(headerCSRF))
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+func (s *Server) redeem(w http.ResponseWriter, r *http.Request) error {
+	if err := s.limits.admit(addressOf(r)); err != nil {
+		return err
+	}
+	body, err := ReadBody(w, r)
+	if err != nil {
+		return err
+	}
+	var redemption app.Redemption
+	if problems := wire.Unmarshal(body, &redemption); len(problems) > 0 {
+		return problems
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), signInTimeout)
+	defer cancel()
+	token, err := s.app.Redeem(ctx, redemption)
+	if err == nil {
+		writeData(w, token)
+	}
+	return err
+}
+
+func (s *Server) signOut(w http.ResponseWriter, r *http.Request, request app.Request) error {
+	if request.Key != nil {
+		return fault.SurfaceRefused.Errorf("a key is revoked, not signed out")
+	}
+	token, _ := tokenOf(r) // It was checked on the way in.
+	if err := s.app.Record.CloseSession(r.Context(), token); err != nil {
+		return err
+	}
+	for _, name := range []string{sessionCookie, csrfCookie} {
+		http.SetCookie(w, &http.Cookie{Name: name, Path: "/", MaxAge: -1})
+	}
+	writeData(w, app.Done{})
+	return nil
+}
