@@ -6,6 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
 	"github.com/datapipelines-dev/datapipelines/internal/record"
 )
 
@@ -56,7 +57,7 @@ func auditEvent(subject v1alpha1.Ref, event string, by v1alpha1.Attribution, det
 func (f facts) releaseOf(root v1alpha1.Version, at time.Time) change {
 	c := change{at: at}
 	rootRef := v1alpha1.RefOf(root)
-	for _, ref := range append(Closure(root.Definition(), frozen{f.snapshot}), rootRef) {
+	for _, ref := range append(plan.Closure(root.Definition(), frozen{f.snapshot}), rootRef) {
 		version := f.snapshot.versions[ref]
 		c.relies = append(c.relies, version)
 		if _, committed := f.ledger.of(version); committed {
@@ -124,7 +125,7 @@ func (s *Snapshot) declaring(name Name) (v1alpha1.WorkingCopy, bool) {
 
 // digests hashes all that a body pins, directly or not, as far as the catalog has it.
 func digests(definition v1alpha1.Definition, catalog bodies) (all []v1alpha1.Digest) {
-	for _, ref := range Closure(definition, catalog) {
+	for _, ref := range plan.Closure(definition, catalog) {
 		if member, found := catalog.member(ref); found {
 			all = append(all, v1alpha1.Digest{Ref: ref, Hash: hashOf(member)})
 		}

@@ -46,7 +46,7 @@ func (c *Client) gatherDraft(ctx context.Context, draft v1alpha1.WorkingCopy) (*
 }
 
 func (c *Client) changes(ctx context.Context, root v1alpha1.WorkingCopy, s *Snapshot) (changes []Change, err error) {
-	for _, ref := range Closure(root.Definition(), s) {
+	for _, ref := range plan.Closure(root.Definition(), s) {
 		member, _ := s.member(ref)
 		if draft, isDraft := member.(v1alpha1.WorkingCopy); isDraft {
 			changes = append(changes, Change{Draft: draft})

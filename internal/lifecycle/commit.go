@@ -2,62 +2,79 @@ package lifecycle
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
 	"github.com/datapipelines-dev/datapipelines/internal/record"
 )
 
-// commit makes a change take place. First it writes to each object that the change relies on, which
-// fails if the cache was stale, and which locks the versions: admission does not let one be deleted
-// between the commit and the status that shows it. Once the record has failed, the pass commits
-// nothing more, and goes on to publish what it can.
-func (p *pass) commit(ctx context.Context, c change) error {
-	if p.offline != nil {
-		return nil
-	}
-	for _, member := range c.relies {
-		if err := p.hold(ctx, member); err != nil {
-			return err
-		}
+// commit makes a change take place, unless an object that it relies on has changed. Once the record
+// has failed, the pass commits nothing more, and goes on to publish what it can.
+func (p *pass) commit(ctx context.Context, c change) (committed bool) {
+	if !p.hold(ctx, c.relies) {
+		return false
 	}
 	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
 	defer cancel()
 	if p.offline = p.keeper.Record.Commit(ctx, p.snapshot.Workspace.UID, p.ledger.revision, c.releases, c.events); p.offline != nil {
-		return nil
+		return false
 	}
 	p.ledger.revision++
 	for _, release := range c.releases {
 		p.ledger.set(release)
 	}
-	return nil
+	return true
 }
 
-func (p *pass) hold(ctx context.Context, member v1alpha1.Member) error {
-	held := v1alpha1.Clone(member)
-	if version, ok := held.(v1alpha1.Version); ok {
-		if p.held[version.GetUID()] {
-			return nil
+func (p *pass) commitAny(ctx context.Context, c change) {
+	if len(c.releases) > 0 {
+		p.commit(ctx, c)
+	}
+}
+
+// hold writes to each object, once in a pass. That fails if the cache was stale, and it locks the
+// versions: admission does not let one be deleted between a commit and the status that shows it.
+func (p *pass) hold(ctx context.Context, members []v1alpha1.Member) bool {
+	if p.offline != nil {
+		return false
+	}
+	var writes []v1alpha1.Member
+	for _, member := range members {
+		if _, tried := p.held[member.GetUID()]; !tried {
+			p.held[member.GetUID()], writes = false, append(writes, p.locked(member))
 		}
+	}
+	for _, member := range writeAll(p, writes, func(member v1alpha1.Member) error { return p.writeStatus(ctx, member) }) {
+		p.held[member.GetUID()] = true
+		p.snapshot.put(member)
+	}
+	return !slices.ContainsFunc(members, func(member v1alpha1.Member) bool { return !p.held[member.GetUID()] })
+}
+
+func (p *pass) locked(member v1alpha1.Member) v1alpha1.Member {
+	member = v1alpha1.Clone(member)
+	if version, ok := member.(v1alpha1.Version); ok {
 		if _, committed := p.ledger.of(version); !committed {
 			*version.Observed() = p.pendingStatus(version)
 		}
-		version.Observed().Locked, p.held[version.GetUID()] = true, true
+		version.Observed().Locked = true
 	}
-	return p.writeStatus(ctx, held)
+	return member
 }
 
 func (p *pass) now() time.Time { return p.ledger.after(time.Now()) }
 
 // fence settles the commit for which an earlier pass left versions locked: it either shows in the
 // ledger, or can no longer take place. Only then may they be unlocked.
-func (p *pass) fence(ctx context.Context) error {
+func (p *pass) fence(ctx context.Context) {
 	for _, version := range p.snapshot.versions {
 		if version.Observed().Locked {
-			return p.commit(ctx, change{})
+			p.commit(ctx, change{})
+			return
 		}
 	}
-	return nil
 }
 
 // retireDeleted takes the releases whose objects were deleted out of the running. Their numbers stay taken.
@@ -81,7 +98,8 @@ func (p *pass) retireDeleted(ctx context.Context) error {
 			}
 		}
 	}
-	return p.commitAny(ctx, c)
+	p.commitAny(ctx, c)
+	return nil
 }
 
 // recoverReceipts commits what signed receipts say and the record does not. No gate runs again.
@@ -103,57 +121,59 @@ func (p *pass) recoverReceipts(ctx context.Context) error {
 			c.events = append(c.events, auditEvent(claim.Ref, eventRecovered, by, record.AuditDetails{Hash: claim.Hash}))
 		}
 	}
-	return p.commitAny(ctx, c)
-}
-
-func (p *pass) commitAny(ctx context.Context, c change) error {
-	if len(c.releases) == 0 {
-		return nil
-	}
-	return p.commit(ctx, c)
-}
-
-// release judges the pending requests, dependencies first, and commits each that has passed.
-func (p *pass) releasePending(ctx context.Context) error {
-	for _, ref := range p.snapshot.dependenciesFirst() {
-		version := p.snapshot.versions[ref]
-		if _, committed := p.ledger.of(version); committed {
-			continue
-		}
-		p.verdicts[ref] = p.judge(version)
-		if p.verdicts[ref].blocker != nil || version.Request().Member {
-			continue
-		}
-		if err := p.commit(ctx, p.releaseOf(version, p.now())); err != nil {
-			return err
-		}
-	}
+	p.commitAny(ctx, c)
 	return nil
 }
 
-// act commits the actions that releasers asked for, and the switches that manifests imply.
-func (p *pass) act(ctx context.Context) error {
-	for _, ref := range p.unanswered() {
-		if err := p.commit(ctx, p.answer(p.snapshot.versions[ref], p.now())); err != nil {
-			return err
+// releasePending judges the pending requests, dependencies first, and commits each that has passed.
+func (p *pass) releasePending(ctx context.Context) {
+	for _, level := range p.snapshot.levels() {
+		var passed []v1alpha1.Ref
+		var relies []v1alpha1.Member
+		for _, ref := range slices.DeleteFunc(level, p.committed) {
+			version := p.snapshot.versions[ref]
+			if p.verdicts[ref] = p.judge(version); p.verdicts[ref].blocker == nil && !version.Request().Member {
+				passed, relies = append(passed, ref), append(relies, p.releaseOf(version, p.now()).relies...)
+			}
+		}
+		// Holding them all at once only saves time: each request is a commit of its own.
+		p.hold(ctx, relies)
+		for _, ref := range passed {
+			p.commit(ctx, p.releaseOf(p.snapshot.versions[ref], p.now()))
 		}
 	}
+}
+
+// act commits the switches that manifests imply, and the actions that releasers asked for, in order.
+func (p *pass) act(ctx context.Context) {
 	for _, workingCopy := range p.snapshot.copies {
-		if err := p.commitAny(ctx, p.switchBack(workingCopy, p.now())); err != nil {
-			return err
+		p.commitAny(ctx, p.switchBack(workingCopy, p.now()))
+	}
+	for _, ref := range p.unanswered() {
+		if !p.commit(ctx, p.answer(p.snapshot.versions[ref], p.now())) {
+			return
 		}
 	}
-	return nil
 }
 
-// dependenciesFirst lists the workspace's versions, each after all that it pins.
-func (s *Snapshot) dependenciesFirst() (order []v1alpha1.Ref) {
-	for _, ref := range Closure(pins(sortedRefs(s.versions)), frozen{s}) {
-		if _, found := s.versions[ref]; found {
-			order = append(order, ref)
+// levels sorts the workspace's versions so that each pins only those of earlier levels.
+func (s *Snapshot) levels() (levels [][]v1alpha1.Ref) {
+	above := map[v1alpha1.Ref]int{}
+	for _, ref := range plan.Closure(pins(sortedRefs(s.versions)), frozen{s}) {
+		version, found := s.versions[ref]
+		if !found {
+			continue
 		}
+		level := 0
+		for _, pin := range version.Definition().Pins() {
+			level = max(level, above[pin])
+		}
+		if above[ref] = level + 1; level == len(levels) {
+			levels = append(levels, nil)
+		}
+		levels[level] = append(levels[level], ref)
 	}
-	return order
+	return levels
 }
 
 // pins is a body that consists of its pins.

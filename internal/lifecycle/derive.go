@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
 )
 
 // freeze makes the request to release an object's body. It takes none of the object's labels.
@@ -43,13 +44,13 @@ func declaredVersion(workingCopy v1alpha1.WorkingCopy) v1alpha1.Version {
 
 // memberVersions are the requests for those of a version's members whose drafts are as reviewed.
 func (s *Snapshot) memberVersions(root v1alpha1.Version) (versions []v1alpha1.Version) {
-	for _, member := range Closure(root.Definition(), s) {
+	for _, member := range plan.Closure(root.Definition(), s) {
 		draft, found := s.reviewedDraft(member, root.Request().Dependencies)
 		if !found || !includes(root, member) {
 			continue
 		}
 		request := v1alpha1.VersionRequest{Pin: member.Pin, Reason: root.Request().Reason, Member: true}
-		closure := Closure(draft.Definition(), s)
+		closure := plan.Closure(draft.Definition(), s)
 		for _, dependency := range root.Request().Dependencies {
 			if ref := dependency.Normal(); slices.Contains(closure, ref) {
 				request.Dependencies = append(request.Dependencies, dependency)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
 )
 
 // Export gives a release and all that it pins as documents for another workspace: the pins as
@@ -22,7 +23,7 @@ func (c *Client) Export(ctx context.Context, ref v1alpha1.Ref) ([]v1alpha1.Membe
 		return nil, err
 	}
 	var documents []v1alpha1.Member
-	for _, pin := range Closure(root.Definition(), s) {
+	for _, pin := range plan.Closure(root.Definition(), s) {
 		if s.unreleased(pin) {
 			return nil, fault.DependencyNotReleased.In(ref.Kind).Errorf("%s pins %s, which is not released here", v1alpha1.RefOf(root), pin)
 		}

@@ -8,44 +8,47 @@ import (
 
 // fileRequests makes the versions that manifests, approvals and other versions ask for, and
 // withdraws those that they no longer do. One that cannot be filed holds no other back.
-func (p *pass) fileRequests(ctx context.Context) error {
-	for _, version := range p.abandoned() {
+func (p *pass) fileRequests(ctx context.Context) {
+	abandoned := p.abandoned()
+	for _, version := range abandoned {
 		delete(p.snapshot.versions, v1alpha1.RefOf(version))
-		p.postpone(remove(ctx, p.keeper.Cluster, version))
 	}
-	for _, workingCopy := range p.snapshot.copies {
-		if release := workingCopy.Release(); release != nil && !p.committed(NameOf(workingCopy).At(release.Version)) {
-			p.file(ctx, declaredVersion(workingCopy))
+	writeAll(p, abandoned, func(version v1alpha1.Version) error { return remove(ctx, p.keeper.Cluster, version) })
+
+	var declared []v1alpha1.Version
+	for name, workingCopy := range p.snapshot.copies {
+		if release := workingCopy.Release(); release != nil && !p.committed(name.At(release.Version)) {
+			declared = append(declared, declaredVersion(workingCopy))
 		}
 	}
+	p.file(ctx, declared...)
 	for _, request := range p.snapshot.requests {
 		if version, due := p.snapshot.approvedVersion(request); due {
 			p.unfiled[request.UID] = !p.file(ctx, version)
 		}
 	}
 	for _, root := range p.pendingRoots() {
-		for _, member := range p.snapshot.memberVersions(root) {
-			p.file(ctx, member)
+		p.file(ctx, p.snapshot.memberVersions(root)...)
+	}
+}
+
+// file submits each request unless a later one has its number, and reports whether none failed.
+// What stood in a request's way is not judged in this pass, even if it could not be replaced.
+func (p *pass) file(ctx context.Context, versions ...v1alpha1.Version) bool {
+	type filing struct{ wanted, stored v1alpha1.Version }
+	var due []*filing
+	for _, wanted := range versions {
+		if existing := p.snapshot.versions[v1alpha1.RefOf(wanted)]; p.supersedes(wanted, existing) {
+			due = append(due, &filing{wanted, existing})
+			delete(p.snapshot.versions, v1alpha1.RefOf(wanted))
 		}
 	}
-	return nil
-}
-
-// file submits a request unless a later one has its number, and reports whether that is now settled.
-func (p *pass) file(ctx context.Context, wanted v1alpha1.Version) bool {
-	existing := p.snapshot.versions[v1alpha1.RefOf(wanted)]
-	if !p.supersedes(wanted, existing) {
-		return true
+	filed := writeAll(p, due, func(f *filing) (err error) {
+		f.stored, err = submit(ctx, p.keeper.Cluster, f.wanted, f.stored)
+		return err
+	})
+	for _, f := range filed {
+		p.snapshot.put(f.stored)
 	}
-	filed, err := submit(ctx, p.keeper.Cluster, wanted, existing)
-	if err != nil {
-		delete(p.snapshot.versions, v1alpha1.RefOf(wanted))
-		p.postpone(err)
-		return false
-	}
-	p.snapshot.put(filed)
-	return true
+	return len(filed) == len(due)
 }
-
-// postpone keeps an error for the end of the pass.
-func (p *pass) postpone(err error) { p.errs = append(p.errs, unlessStale(err)) }

@@ -8,6 +8,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/access"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
 )
 
 // gates are passed in this order.
@@ -89,7 +90,7 @@ func (f facts) reviewed(version v1alpha1.Version) *blocker {
 		return nil
 	}
 	frozen := frozen{f.snapshot}
-	for _, ref := range Closure(version.Definition(), frozen) {
+	for _, ref := range plan.Closure(version.Definition(), frozen) {
 		member, found := frozen.member(ref)
 		if found && (f.committed(ref) || includes(version, ref)) && hashOf(member) != hashes[ref] {
 			err := fault.ReviewedBodyChanged.In(version.Family()).Errorf("%s is not the body that was reviewed: review it, and ask again", ref)
@@ -106,7 +107,7 @@ func (f facts) valid(version v1alpha1.Version) *blocker {
 		return nil
 	}
 	own, _ := problems.Split()
-	settled := complete(version.Definition(), frozen) && !slices.ContainsFunc(Closure(version.Definition(), frozen), func(ref v1alpha1.Ref) bool {
+	settled := complete(version.Definition(), frozen) && !slices.ContainsFunc(plan.Closure(version.Definition(), frozen), func(ref v1alpha1.Ref) bool {
 		return !f.committed(ref) && !includes(version, ref)
 	})
 	return &blocker{v1alpha1.ConditionValid, "Invalid", problems, len(own) > 0 || settled}
@@ -114,7 +115,7 @@ func (f facts) valid(version v1alpha1.Version) *blocker {
 
 // dependenciesReleased reports the first blocker that stalls, or else the first.
 func (f facts) dependenciesReleased(version v1alpha1.Version) (first *blocker) {
-	for _, ref := range Closure(version.Definition(), frozen{f.snapshot}) {
+	for _, ref := range plan.Closure(version.Definition(), frozen{f.snapshot}) {
 		blocked := f.dependency(version, ref)
 		if blocked != nil && blocked.stalls {
 			return blocked

@@ -8,6 +8,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
@@ -15,8 +16,11 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/record"
 )
 
-// recordTimeout keeps a record that does not answer from holding drafts' statuses back.
-const recordTimeout = 5 * time.Second
+const (
+	// recordTimeout keeps a record that does not answer from holding drafts' statuses back.
+	recordTimeout = 5 * time.Second
+	writesAtOnce  = 8
+)
 
 // Ledgers is the part of the record that holds releases.
 type Ledgers interface {
@@ -54,7 +58,7 @@ type pass struct {
 	keeper *Keeper
 	// offline is why the record cannot be used, or nil.
 	offline error
-	// held has the versions that this pass has locked.
+	// held says, of each object that this pass has tried to hold, whether it could.
 	held map[types.UID]bool
 	// unfiled has the approved ReleaseRequests whose versions could not be made yet.
 	unfiled map[types.UID]bool
@@ -85,11 +89,16 @@ func (k *Keeper) Keep(ctx context.Context, namespace string) error {
 		return mem.trials.of(ctx, version, frozen{p.snapshot})
 	}
 
-	for _, step := range []func(context.Context) error{p.fence, p.retireDeleted, p.fileRequests, p.recoverReceipts, p.releasePending, p.act} {
-		if err := step(ctx); err != nil {
-			return unlessStale(err)
-		}
+	p.fence(ctx)
+	if err := p.retireDeleted(ctx); err != nil {
+		return err
 	}
+	p.fileRequests(ctx)
+	if err := p.recoverReceipts(ctx); err != nil {
+		return err
+	}
+	p.releasePending(ctx)
+	p.act(ctx)
 	mem.trials.sweep()
 	p.publish(ctx)
 	return errors.Join(append(p.errs, record.Cause(p.offline))...)
@@ -148,11 +157,19 @@ func (k *Keeper) keyring(ctx context.Context, fresh bool) (keyring, error) {
 	return k.keys, nil
 }
 
-// unlessStale drops the error of a write that was decided from a stale cache. The event that
-// refreshes the cache starts the next pass.
-func unlessStale(err error) error {
-	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) {
-		return nil
+// writeAll makes writes side by side, and returns the items whose writes succeeded. It keeps the
+// failures for the end of the pass, but for those of a stale cache: the event that refreshes the
+// cache starts the next pass anyway.
+func writeAll[T any](p *pass, items []T, write func(T) error) (written []T) {
+	errs := make([]error, len(items))
+	workqueue.ParallelizeUntil(context.Background(), writesAtOnce, len(items), func(i int) { errs[i] = write(items[i]) })
+	for i, err := range errs {
+		switch {
+		case err == nil:
+			written = append(written, items[i])
+		case !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err) && !apierrors.IsNotFound(err):
+			p.errs = append(p.errs, err)
+		}
 	}
-	return err
+	return written
 }

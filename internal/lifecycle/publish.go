@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -15,28 +16,27 @@ import (
 // that nothing shows as released before what it needs does. One object's failure holds back only
 // those that depend on it.
 func (p *pass) publish(ctx context.Context) {
-	behind := map[v1alpha1.Ref]bool{}
+	behind := maps.Clone(p.snapshot.versions)
+	for _, level := range p.snapshot.levels() {
+		level = slices.DeleteFunc(level, func(ref v1alpha1.Ref) bool {
+			// A pending request shows nothing as released, and may be part of a cycle.
+			return p.committed(ref) && slices.ContainsFunc(behind[ref].Definition().Pins(), func(pin v1alpha1.Ref) bool { return behind[pin] != nil })
+		})
+		for _, ref := range writeAll(p, level, func(ref v1alpha1.Ref) error { return p.publishVersion(ctx, p.snapshot.versions[ref]) }) {
+			delete(behind, ref)
+		}
+	}
+	copies, requests := maps.Clone(p.snapshot.copies), maps.Clone(p.snapshot.requests)
 	lagging := map[Name]bool{}
-	for _, ref := range p.snapshot.dependenciesFirst() {
-		version := p.snapshot.versions[ref]
-		behind[ref] = slices.ContainsFunc(version.Definition().Pins(), func(pin v1alpha1.Ref) bool { return behind[pin] })
-		if !behind[ref] {
-			err := p.publishVersion(ctx, version)
-			behind[ref] = err != nil
-			p.postpone(err)
-		}
-		lagging[nameIn(ref)] = lagging[nameIn(ref)] || behind[ref]
+	for ref := range behind {
+		lagging[nameIn(ref)] = true
+		delete(copies, nameIn(ref))
 	}
-	for name, workingCopy := range p.snapshot.copies {
-		if !lagging[name] {
-			p.postpone(p.publishCopy(ctx, workingCopy))
-		}
-	}
-	for _, request := range p.snapshot.requests {
-		if !lagging[nameIn(request.Spec.Draft.Normal())] && !p.unfiled[request.UID] {
-			p.postpone(p.publishRequest(ctx, request))
-		}
-	}
+	maps.DeleteFunc(requests, func(_ string, r *v1alpha1.ReleaseRequest) bool {
+		return p.unfiled[r.UID] || lagging[nameIn(r.Spec.Draft.Normal())]
+	})
+	writeAll(p, slices.Collect(maps.Values(copies)), func(c v1alpha1.WorkingCopy) error { return p.publishCopy(ctx, c) })
+	writeAll(p, slices.Collect(maps.Values(requests)), func(r *v1alpha1.ReleaseRequest) error { return p.publishRequest(ctx, r) })
 }
 
 func (p *pass) publishRequest(ctx context.Context, request *v1alpha1.ReleaseRequest) error {
@@ -102,9 +102,5 @@ func withReceipt[T v1alpha1.Member](ctx context.Context, p *pass, member T, rele
 
 // writeStatus fails unless the object is still the one that was read.
 func (p *pass) writeStatus(ctx context.Context, object v1alpha1.Object) error {
-	if err := p.keeper.Cluster.Status().Update(ctx, object); err != nil {
-		return err
-	}
-	p.snapshot.put(object)
-	return nil
+	return p.keeper.Cluster.Status().Update(ctx, object)
 }

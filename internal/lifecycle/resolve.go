@@ -8,6 +8,7 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
 	"github.com/datapipelines-dev/datapipelines/internal/validate"
 )
 
@@ -62,7 +63,7 @@ func (r Reader) Resolve(ctx context.Context, namespace string, pin v1alpha1.Pin,
 	return &Resolved{
 		Digest:     v1alpha1.Digest{Ref: ref, Hash: hashOf(member)},
 		Definition: member.Definition().(*v1alpha1.PipelineDefinition),
-		Released:   isReleased(member) && !slices.ContainsFunc(Closure(member.Definition(), s), s.unreleased),
+		Released:   isReleased(member) && !slices.ContainsFunc(plan.Closure(member.Definition(), s), s.unreleased),
 		Catalog:    s,
 	}, nil
 }

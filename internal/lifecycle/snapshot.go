@@ -140,7 +140,7 @@ func (s *Snapshot) Calendar() v1alpha1.Calendar {
 // complete reports whether every object that a body refers to, directly or not, exists.
 func complete(definition v1alpha1.Definition, catalog plan.Catalog) bool {
 	names := datasourcesOf(definition)
-	for _, ref := range Closure(definition, catalog) {
+	for _, ref := range plan.Closure(definition, catalog) {
 		pinned, found := catalog.Definition(ref)
 		if !found {
 			return false
@@ -167,6 +167,3 @@ func compareRefs(a, b v1alpha1.Ref) int {
 func sortedRefs[V any](byRef map[v1alpha1.Ref]V) []v1alpha1.Ref {
 	return slices.SortedFunc(maps.Keys(byRef), compareRefs)
 }
-
-// Closure lists all that a body pins.
-var Closure = plan.Closure

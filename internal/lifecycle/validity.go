@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"crypto/sha256"
 	"fmt"
+	"sync"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
@@ -42,6 +43,8 @@ func definitionIn(catalog bodies, ref v1alpha1.Ref) (v1alpha1.Definition, bool) 
 // validity remembers the last pass's answers, so that one edit does not have every template
 // of a workspace rendered again.
 type validity struct {
+	// mu guards next. Nothing writes last during a pass.
+	mu         sync.Mutex
 	last, next map[[sha256.Size]byte]fault.Problems
 }
 
@@ -53,6 +56,8 @@ func (v *validity) problems(s *Snapshot, member v1alpha1.Member, catalog bodies)
 	if !known {
 		problems = validate.Object(member, catalog, s.Workspace.Limits())
 	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
 	v.next[key] = problems
 	return problems
 }
@@ -61,7 +66,7 @@ func (v *validity) problems(s *Snapshot, member v1alpha1.Member, catalog bodies)
 func inputs(s *Snapshot, member v1alpha1.Member, catalog bodies) [sha256.Size]byte {
 	text := fmt.Appendln(nil, member.GetUID(), member.GetGeneration(), s.Workspace.Limits())
 	names := datasourcesOf(member.Definition())
-	for _, ref := range Closure(member.Definition(), catalog) {
+	for _, ref := range plan.Closure(member.Definition(), catalog) {
 		if pinned, found := catalog.member(ref); found {
 			text = fmt.Appendln(text, ref, hashOf(pinned))
 			names = append(names, datasourcesOf(pinned.Definition())...)
