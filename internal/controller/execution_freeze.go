@@ -49,7 +49,10 @@ func (r *executions) resolve(ctx context.Context, facts *runFacts) error {
 	request.Run.Pipeline, request.Run.Hash, request.Run.Draft = pipeline.Pin, pipeline.Hash, !pipeline.Released
 	request.Placement = spec.Settings.Over(pipeline.Definition.Settings.Placement)
 
-	asked := plan.Request{Definition: pipeline.Definition, Parameters: spec.Parameters, Released: pipeline.Released, Rehearse: spec.Rehearse}
+	asked := plan.Request{
+		Definition: pipeline.Definition, Parameters: spec.Parameters, Released: pipeline.Released, Rehearse: spec.Rehearse,
+		Limits: request.Workspace.Limits(),
+	}
 	if request.Plan, err = plan.Run(asked, pipeline.Catalog); err != nil {
 		return err
 	}

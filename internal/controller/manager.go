@@ -4,7 +4,6 @@ package controller
 
 import (
 	"context"
-	"fmt"
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
@@ -61,11 +60,8 @@ var parts = []func(context.Context, ctrl.Manager, *services) error{
 
 // Run is the manager, until ctx ends. It needs the Kubernetes API to start, but not the record.
 func Run(ctx context.Context, cluster *rest.Config, settings Settings) error {
-	if err := settings.Workspaces.Validate(); err != nil {
-		return fmt.Errorf("the workspace defaults or ceilings: %w", err)
-	}
-	if retention := settings.AuditRetention; retention < record.MinAuditRetention {
-		return fmt.Errorf("the audit retention is %s, and may not be under %s", retention, record.MinAuditRetention)
+	if err := settings.validate(); err != nil {
+		return err
 	}
 	cluster = rest.CopyConfig(cluster)
 	cluster.QPS = -1 // The API server's own fairness is the only limit.

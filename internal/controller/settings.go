@@ -1,6 +1,8 @@
 package controller
 
 import (
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/datapipelines-dev/datapipelines/internal/record"
@@ -41,6 +43,19 @@ type Settings struct {
 	// StartTimeout is how long a run waits for a pod.
 	StartTimeout time.Duration
 	Workspaces   workspace.Policy
+}
+
+func (s *Settings) validate() error {
+	if min(s.Heartbeat, s.StartTimeout, s.HistoryRetention, s.EventRetention) <= 0 {
+		return errors.New("the heartbeat, the start timeout and the retentions must be above zero")
+	}
+	if s.AuditRetention < record.MinAuditRetention {
+		return fmt.Errorf("the audit retention is %s, and may not be under %s", s.AuditRetention, record.MinAuditRetention)
+	}
+	if err := s.Workspaces.Validate(); err != nil {
+		return fmt.Errorf("the workspace defaults or ceilings: %w", err)
+	}
+	return nil
 }
 
 // DefaultSettings are those of a manager that the chart installs.

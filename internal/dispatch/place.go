@@ -112,7 +112,7 @@ func (p *placement) tryPool(ctx context.Context) (*record.Run, error) {
 	p.obstacle = fault.ExecutorUnavailable.Errorf("no pod of the pool is ready yet")
 	for _, pod := range pods {
 		if !Serving(pod) {
-			obstacle, final := obstacleOf(pod)
+			final, obstacle := obstacleOf(pod)
 			if p.obstacle = obstacle; final && !Ended(pod) {
 				hopeless = obstacle
 			}
@@ -150,7 +150,7 @@ func (p *placement) inOwnPod(ctx context.Context) (*record.Run, error) {
 		case Serving(pod):
 			return p.tryPod(ctx, pod)
 		}
-		obstacle, final := obstacleOf(pod)
+		final, obstacle := obstacleOf(pod)
 		if p.obstacle = obstacle; final {
 			return nil, obstacle
 		}

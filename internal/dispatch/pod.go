@@ -67,25 +67,25 @@ func stateOf(pod *corev1.Pod) corev1.ContainerState {
 }
 
 // obstacleOf says why a pod is not serving, and whether waiting is of no use.
-func obstacleOf(pod *corev1.Pod) (obstacle error, final bool) { //nolint:revive,staticcheck // The error is the answer, not a failure.
+func obstacleOf(pod *corev1.Pod) (final bool, obstacle error) {
 	if Ended(pod) {
 		loss := lossOf(pod.Name, pod)
 		if fault.CodeOf(loss) == fault.InstanceLost {
 			loss = fault.ExecutorUnavailable.Errorf("%w", loss)
 		}
-		return loss, true
+		return true, loss
 	}
 	if scheduled := conditionOf(pod, corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
 		// An autoscaler may yet add a node.
-		return fault.ExecutorUnschedulable.Errorf("pod %s cannot be scheduled: %s", pod.Name, scheduled.Message), false
+		return false, fault.ExecutorUnschedulable.Errorf("pod %s cannot be scheduled: %s", pod.Name, scheduled.Message)
 	}
 	switch waiting := cmp.Or(stateOf(pod).Waiting, &corev1.ContainerStateWaiting{}); waiting.Reason {
 	case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull":
-		return fault.ExecutorImageUnavailable.Errorf("pod %s cannot pull its image: %s", pod.Name, waiting.Message), waiting.Reason != "ErrImagePull"
+		return waiting.Reason != "ErrImagePull", fault.ExecutorImageUnavailable.Errorf("pod %s cannot pull its image: %s", pod.Name, waiting.Message)
 	case "CreateContainerConfigError", "CreateContainerError", "RunContainerError":
-		return fault.ExecutorUnavailable.Errorf("pod %s cannot start: %s", pod.Name, waiting.Message), false
+		return false, fault.ExecutorUnavailable.Errorf("pod %s cannot start: %s", pod.Name, waiting.Message)
 	default:
-		return fault.ExecutorUnavailable.Errorf("pod %s is starting", pod.Name), false
+		return false, fault.ExecutorUnavailable.Errorf("pod %s is starting", pod.Name)
 	}
 }
 

@@ -46,6 +46,7 @@ func (e *Engine) Run(ctx context.Context, job Job) v1alpha1.Outcome {
 		fault.RunTimeout.Errorf("the run took longer than its timeout of %s", job.Plan.Timeout))
 	defer cancel()
 
+	ctx, endSpan := traceRun(ctx)
 	started := time.Now()
 	report := &reporter{observe: job.Observe}
 	report.emit(Event{Type: ExecutionStarted})
@@ -54,6 +55,7 @@ func (e *Engine) Run(ctx context.Context, job Job) v1alpha1.Outcome {
 	s.run(ctx)
 	outcome := s.outcome()
 	outcome.StartedAt, outcome.FinishedAt = &metav1.MicroTime{Time: started}, new(metav1.NowMicro())
+	endSpan(&outcome)
 	// Freeing a scratch database takes milliseconds that nobody need wait for.
 	report.finish(outcome)
 	places.close()

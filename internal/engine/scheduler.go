@@ -112,6 +112,7 @@ func (s *scheduler) start(ctx context.Context, t *task) {
 		t.known = maps.Clone(s.provided)
 	}
 	go func() {
+		ctx, endSpan := traceNode(ctx, t)
 		defer func() {
 			// One run's bug must not end the others that share its process.
 			if broken := recover(); broken != nil {
@@ -119,6 +120,7 @@ func (s *scheduler) start(ctx context.Context, t *task) {
 			}
 			t.took = time.Since(t.started)
 			t.stopped = t.err != nil && ctx.Err() != nil && fault.CodeOf(t.err) == fault.CodeOf(source.Cause(ctx))
+			endSpan()
 			s.finished <- t
 		}()
 		if !t.skipped {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -97,8 +98,14 @@ func within(ctx context.Context, timeout time.Duration, code fault.Code, what st
 	return context.WithTimeoutCause(ctx, timeout, code.Errorf("the %s took longer than its timeout of %s", what, timeout))
 }
 
-func withinStatement(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	return within(ctx, timeout, fault.QueryTimeout, "statement")
+// withinStatement gives one operation on a source its timeout and its span, which the cancel ends.
+func withinStatement(ctx context.Context, operation, source string, timeout time.Duration) (context.Context, context.CancelFunc) {
+	ctx, span := traceStatement(ctx, operation, cmp.Or(source, "child"))
+	ctx, cancel := within(ctx, timeout, fault.QueryTimeout, "statement")
+	return ctx, func() {
+		cancel()
+		span.End()
+	}
 }
 
 func (w *worker) execute(ctx context.Context, t *task) error {
@@ -109,7 +116,7 @@ func (w *worker) execute(ctx context.Context, t *task) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := withinStatement(ctx, t.StatementTimeout)
+	ctx, cancel := withinStatement(ctx, "execute", t.Source, t.StatementTimeout)
 	defer cancel()
 	return t.count(database.Exec(ctx, t.Statement))
 }
@@ -122,14 +129,14 @@ func (w *worker) stage(ctx context.Context, t *task) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := withinStatement(ctx, t.StatementTimeout)
+	ctx, cancel := withinStatement(ctx, "materialize", t.Source, t.StatementTimeout)
 	defer cancel()
 	return t.count(db.Materialize(ctx, t.Table.Name, t.Statement))
 }
 
 func (w *worker) write(ctx context.Context, t *task, target string) error {
 	// The write waits on the read, so its timeout must be able to end both.
-	ctx, cancel := withinStatement(ctx, t.WriteTimeout)
+	ctx, cancel := withinStatement(ctx, "write", target, t.WriteTimeout)
 	defer cancel()
 	return w.read(ctx, t, t.Source, t.Statement, func(rows datatype.Rows) error {
 		database, err := w.places.named(target)
@@ -162,7 +169,7 @@ func (w *worker) give(ctx context.Context, t *task) error {
 
 // read runs a query, and has its rows consumed while the next are being read.
 func (w *worker) read(ctx context.Context, t *task, from string, statement source.Statement, consume func(datatype.Rows) error) error {
-	ctx, cancel := withinStatement(ctx, t.StatementTimeout)
+	ctx, cancel := withinStatement(ctx, "query", from, t.StatementTimeout)
 	defer cancel()
 	rows, err := w.query(ctx, t, from, statement)
 	if err != nil {

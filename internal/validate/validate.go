@@ -24,9 +24,7 @@ func Object(object v1alpha1.Object, catalog plan.Catalog, limits plan.Limits) fa
 	case *v1alpha1.Datasource:
 		v.datasource(object)
 	case *v1alpha1.Workspace:
-		if object.Name != v1alpha1.WorkspaceName {
-			v.refuse(fault.WorkspaceInvalid, "metadata.name", "a namespace has one Workspace, named %s", v1alpha1.WorkspaceName)
-		}
+		v.workspace(object)
 	case *v1alpha1.Execution:
 		v.execution(&object.Spec)
 	case *v1alpha1.ReleaseRequest:

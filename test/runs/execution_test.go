@@ -8,7 +8,6 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -77,9 +76,7 @@ func TestAnIDOf200CharactersRunsInAPodOfItsOwn(t *testing.T) {
 func TestAWrongParameterFailsTheRunBeforeItStarts(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	run := s.start("test/gated", func(e *v1alpha1.Execution) {
-		e.Spec.Parameters = map[string]apiextensionsv1.JSON{"unheard_of": {Raw: []byte(`"\u0000"`)}}
-	})
+	run := s.start("test/gated", withParameter("unheard_of", `"\u0000"`))
 	s.ends(run, v1alpha1.PhaseFailed, fault.ParameterUnknown)
 	s.Expect(s.marks()).To(BeZero())
 	s.Expect(s.stored(run, "phase, ticket")).To(Equal("FAILED|"))

@@ -11,6 +11,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -237,4 +238,10 @@ func example(t *testing.T, suffix string) string {
 	text, err := os.ReadFile("../../examples/monthly-revenue/monthly-revenue" + suffix)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return string(text)
+}
+
+func withParameter(name, value string) func(*v1alpha1.Execution) {
+	return func(execution *v1alpha1.Execution) {
+		execution.Spec.Parameters = map[string]apiextensionsv1.JSON{name: {Raw: []byte(value)}}
+	}
 }
