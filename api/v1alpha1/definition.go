@@ -68,3 +68,8 @@ func distinct(refs []Ref) []Ref {
 	})
 	return slices.Compact(refs)
 }
+
+// ReturnsRows reports whether a node's rows go to the caller.
+func (d *PipelineDefinition) ReturnsRows() bool {
+	return slices.ContainsFunc(d.Nodes, func(node Node) bool { return node.Target() == TargetCaller })
+}

@@ -17,12 +17,16 @@ import (
 func init() { commands = append(commands, newDiffCommand) }
 
 func newDiffCommand() *cobra.Command {
+	var rows rowDiff
 	cmd := &cobra.Command{
-		Use:     "diff ID",
-		Short:   "Show how a draft, and the drafts that it pins, differ from their releases",
-		Example: "  dp diff finance/revenue/monthly_report",
+		Use:   "diff ID",
+		Short: "Show how a draft differs from its release, in its text and in its rows",
+		Long: "Show how a draft, and the drafts that it pins, differ from their releases. For a pipeline that\n" +
+			"returns rows, then rehearse both the draft and the release, and show the rows that differ.",
+		Example: "  dp diff finance/revenue/monthly_report -p start_date=2026-01-01 -p end_date=2026-01-31",
 		Args:    cobra.ExactArgs(1),
 	}
+	rows.register(cmd)
 	return onID(cmd, func(cmd *cobra.Command, id subject, _ []string) error {
 		changes, err := id.Compare(cmd.Context(), id.Name)
 		if err != nil {
@@ -33,7 +37,7 @@ func newDiffCommand() *cobra.Command {
 				return err
 			}
 		}
-		return nil
+		return rows.print(cmd, id.cluster, changes[len(changes)-1])
 	})
 }
 

@@ -144,7 +144,12 @@ func newResultCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printResult(cmd.Context(), cmd.OutOrStdout(), api, run, offset, limit, format)
+		var rows spool
+		defer rows.close()
+		if err := rows.fetch(cmd.Context(), api, run, offset, limit); err != nil {
+			return err
+		}
+		return format.Write(cmd.OutOrStdout(), rows.open)
 	})
 }
 

@@ -27,58 +27,62 @@ func runOnCluster(cmd *cobra.Command, flags *runFlags, spec *v1alpha1.ExecutionS
 	if err != nil {
 		return err
 	}
-	// An interrupt cancels the run, which is then followed to its end. A second one ends dp.
-	ctx := context.WithoutCancel(cmd.Context())
 	return cluster.withAPI(cmd.Context(), func(api *remote.Client) error {
-		name := v1alpha1.ObjectName(spec.Pipeline.ID)
-		request := app.RunRequest{ID: name, Version: spec.Pipeline.Version, Parameters: spec.Parameters, Rehearse: spec.Rehearse}
-		var run app.Execution
-		if err := api.Call(ctx, http.MethodPost, remote.Path(nil, "pipelines", name, "executions"), request, &run); err != nil {
+		var rows spool
+		defer rows.close()
+		if err := execute(cmd, api, spec, flags.quiet, &rows); err != nil {
 			return err
 		}
-		if !flags.quiet {
-			fmt.Fprintln(cmd.ErrOrStderr(), "Execution", run.Name)
-		}
-		// If cancelling fails, the run shows that by going on.
-		defer context.AfterFunc(cmd.Context(), func() { _ = cancelRun(ctx, api, string(run.ID)) })()
-		display := newProgress(cmd.ErrOrStderr(), flags.quiet)
-		outcome, err := api.Follow(ctx, string(run.ID), func(event app.RunEvent) { display.observe(event.Event) })
-		display.close()
-		switch {
-		case err != nil:
-			return fmt.Errorf("%w; the run may still be going: see dp logs %s", err, run.Name)
-		case outcome.Error != nil:
-			return failureOf(outcome)
-		case outcome.Result == nil:
-			return format.Write(cmd.OutOrStdout(), new(spool).open)
-		default:
-			return printResult(cmd.Context(), cmd.OutOrStdout(), api, string(run.ID), 0, 0, format)
-		}
+		return format.Write(cmd.OutOrStdout(), rows.open)
 	})
+}
+
+// execute shows a run's progress, and fetches its result if it has one.
+func execute(cmd *cobra.Command, api *remote.Client, spec *v1alpha1.ExecutionSpec, quiet bool, into *spool) error {
+	// An interrupt cancels the run, which is then followed to its end. A second one ends dp.
+	ctx := context.WithoutCancel(cmd.Context())
+	name := v1alpha1.ObjectName(spec.Pipeline.ID)
+	request := app.RunRequest{ID: name, Version: spec.Pipeline.Version, Parameters: spec.Parameters, Rehearse: spec.Rehearse}
+	var run app.Execution
+	if err := api.Call(ctx, http.MethodPost, remote.Path(nil, "pipelines", name, "executions"), request, &run); err != nil {
+		return err
+	}
+	if !quiet {
+		fmt.Fprintln(cmd.ErrOrStderr(), "Execution", run.Name)
+	}
+	// If cancelling fails, the run shows that by going on.
+	defer context.AfterFunc(cmd.Context(), func() { _ = cancelRun(ctx, api, string(run.ID)) })()
+	display := newProgress(cmd.ErrOrStderr(), quiet)
+	outcome, err := api.Follow(ctx, string(run.ID), func(event app.RunEvent) { display.observe(event.Event) })
+	display.close()
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w; the run may still be going: see dp logs %s", err, run.Name)
+	case outcome.Result == nil:
+		return failureOf(outcome)
+	default:
+		return into.fetch(cmd.Context(), api, string(run.ID), 0, 0)
+	}
 }
 
 func cancelRun(ctx context.Context, api *remote.Client, run string) error {
 	return api.Call(ctx, http.MethodDelete, remote.Path(nil, "executions", run), nil, &app.Execution{})
 }
 
-// printResult fetches all the rows before it prints any, so a download that breaks prints none.
-func printResult(ctx context.Context, w io.Writer, api *remote.Client, run string, offset, limit uint64, format result.Format) error {
+// fetch downloads all the rows before any is printed, so a download that breaks prints none.
+func (s *spool) fetch(ctx context.Context, api *remote.Client, run string, offset, limit uint64) error {
 	query := map[string]string{"format": app.FormatBatches, "offset": fmt.Sprint(offset), "limit": fmt.Sprint(limit)}
 	body, err := api.Download(ctx, remote.Path(query, "executions", run, "result"))
 	if err != nil {
 		return err
 	}
 	defer body.Close()
-	var fetched spool
-	defer fetched.close()
 	rows, err := datatype.NewDecoder(bufio.NewReader(body))
 	if err == nil {
-		err = fetched.fill(rows)
+		err = s.fill(rows)
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return fault.ClusterUnavailable.Errorf("the result did not arrive whole: try dp result %s", run)
-	} else if err != nil {
-		return err
 	}
-	return format.Write(w, fetched.open)
+	return err
 }

@@ -78,8 +78,7 @@ func (p *pipelineValidator) descend(path string, ref v1alpha1.Ref, definition *v
 // childFits checks what the node gives a valid child, and asks of it.
 func (p *pipelineValidator) childFits(i int, child *v1alpha1.PipelineDefinition) {
 	node, path := &p.Nodes[i], p.nodePath(i)
-	returns := slices.ContainsFunc(child.Nodes, func(node v1alpha1.Node) bool { return node.Target() == v1alpha1.TargetCaller })
-	if node.Output != nil && !returns {
+	if node.Output != nil && !child.ReturnsRows() {
 		p.report(true, fault.ChildHasNoRows, path+".output", "%s returns no rows; remove output", node.Pipeline.ID)
 	}
 	if node.Retry.Attempts > 1 && plan.NewGraph([]v1alpha1.Node{{Pipeline: node.Pipeline}}, p.catalog).Writes(0) {
