@@ -55,8 +55,9 @@ func NewWorkspace(tb testing.TB) *Workspace {
 	w.Apply("apiVersion: v1\nkind: Namespace\nmetadata: {name: " + w.Name + ", labels: {pod-security.kubernetes.io/enforce: restricted}}")
 	tb.Cleanup(func() {
 		if tb.Failed() {
-			state, _ := Try("", "kubectl", "-n", w.Name, "get", "pods,executions,events", "-o", "wide")
-			tb.Log(state)
+			state, _ := Try("", "kubectl", "-n", w.Name, "get", "pods,dp", "-o", "wide")
+			warnings, _ := Try("", "kubectl", "-n", w.Name, "events", "--types=Warning")
+			tb.Log(state + "\n" + warnings)
 		}
 		_, _ = Try("", "kubectl", "delete", "namespace", w.Name, "--wait=false")
 	})

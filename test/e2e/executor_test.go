@@ -103,7 +103,7 @@ func TestADedicatedPodHasTheResourcesAskedForAndGoesWithItsRun(t *testing.T) {
 func TestThePoolGrowsWithLoadAndGoesToZeroWhenIdle(t *testing.T) {
 	t.Parallel()
 	// A pod of this size has room for one run.
-	s := newSite(t, workspace("{pool: {maxPods: 2, idleTimeout: 5s, resources: {memory: 160Mi}}, limits: {maxRuns: 2}}"))
+	s := newSite(t, workspace("{pool: {maxPods: 2, idleTimeout: 5s, resources: {memory: 176Mi}}, limits: {maxRuns: 2}}"))
 	first, second := s.hold("before"), s.hold("before")
 	s.Expect([]string{first.Status.Executor, second.Status.Executor}).To(HaveEach(HavePrefix("dp-executor-")))
 	s.Expect(first.Status.Executor).NotTo(Equal(second.Status.Executor))

@@ -6,6 +6,7 @@
 package e2e
 
 import (
+	"regexp"
 	"sync"
 	"testing"
 	"time"
@@ -54,8 +55,8 @@ func showSystem(t *testing.T) {
 	t.Helper()
 	if t.Failed() {
 		pods, _ := cluster.Try("", "kubectl", "-n", cluster.System, "get", "pods")
-		logs, _ := cluster.Try("", "kubectl", "-n", cluster.System, "logs", "-l", "app.kubernetes.io/name=datapipelines", "--prefix", "--tail=20")
-		t.Log(pods + "\n" + logs)
+		logs, _ := cluster.Try("", "kubectl", "-n", cluster.System, "logs", "-l", "app.kubernetes.io/name=datapipelines", "--prefix", "--tail=50")
+		t.Log(pods + "\n" + regexp.MustCompile(`(?m)^.*("level":"INFO"| LOG: ).*\n?`).ReplaceAllString(logs, ""))
 	}
 }
 
