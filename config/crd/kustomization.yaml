@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
   - bases/datapipelines.dev_datasources.yaml
   - bases/datapipelines.dev_executions.yaml
+  - bases/datapipelines.dev_logins.yaml
   - bases/datapipelines.dev_pipelines.yaml
   - bases/datapipelines.dev_pipelineversions.yaml
   - bases/datapipelines.dev_releaserequests.yaml

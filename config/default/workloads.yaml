@@ -219,6 +219,104 @@ spec:
 apiVersion: v1
 kind: Service
 metadata:
+  name: datapipelines-api
+  namespace: "datapipelines-system"
+  labels:
+    app.kubernetes.io/name: datapipelines
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/component: api
+spec:
+  selector:
+    app.kubernetes.io/name: datapipelines
+    app.kubernetes.io/component: api
+  ports:
+    - {name: http, port: 80, targetPort: http}
+    - {name: metrics, port: 8080, targetPort: metrics}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: datapipelines-api
+  namespace: "datapipelines-system"
+  labels:
+    app.kubernetes.io/name: datapipelines
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/component: api
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 100%}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: datapipelines
+      app.kubernetes.io/component: api
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: api
+        app.kubernetes.io/name: datapipelines
+    spec:
+      serviceAccountName: datapipelines-api
+      enableServiceLinks: false
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: datapipelines
+              app.kubernetes.io/component: api
+      containers:
+        - name: api
+          image: "datapipelines:0.1.0"
+          imagePullPolicy: IfNotPresent
+          securityContext:
+            runAsNonRoot: true
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
+          terminationMessagePolicy: FallbackToLogsOnError
+          args:
+            - api
+            - --namespace=datapipelines-system
+            - --heartbeat=15s
+            - --start-timeout=3m
+            - "--workspace-defaults={}"
+            - "--workspace-ceilings={}"
+            - --log-level=info
+          env:
+            - name: PASSWORD
+              valueFrom:
+                secretKeyRef: {name: datapipelines-postgresql, key: password}
+            - name: DP_RECORD_URL
+              value: postgres://datapipelines:$(PASSWORD)@datapipelines-postgresql/datapipelines?sslmode=disable
+          ports:
+            - {name: http, containerPort: 8000}
+            - {name: metrics, containerPort: 8080}
+            - {name: probes, containerPort: 8081}
+          startupProbe:
+            httpGet: {path: /readyz, port: probes}
+            periodSeconds: 1
+            timeoutSeconds: 5
+            failureThreshold: 300
+          readinessProbe:
+            httpGet: {path: /readyz, port: probes}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: {path: /healthz, port: probes}
+            periodSeconds: 20
+            timeoutSeconds: 5
+          lifecycle:
+            # The pod serves until its Service has stopped sending it calls.
+            preStop:
+              sleep: {seconds: 3}
+          resources: {"limits":{"memory":"1Gi"},"requests":{"cpu":"100m","memory":"256Mi"}}
+---
+apiVersion: v1
+kind: Service
+metadata:
   name: datapipelines-postgresql
   namespace: "datapipelines-system"
   labels:

@@ -118,7 +118,7 @@ func newApp(ctx context.Context, mgr ctrl.Manager, settings *Settings, db *recor
 	if err != nil {
 		return nil, err
 	}
-	workspaces := &workspace.Directory{Cache: mgr.GetCache(), Live: cluster, Policy: settings.Workspaces}
+	workspaces := &workspace.Directory{Cache: mgr.GetCache(), Live: cluster, Policy: settings.Workspaces, Namespaces: settings.Namespaces}
 	return &app.App{
 		Cluster: cluster, Record: db, Workspaces: workspaces, Authorizer: access.NewAuthorizer(mgr.GetClient()),
 		Dispatcher: dispatch.New(db, workspaces, authority, settings.Heartbeat, settings.StartTimeout),

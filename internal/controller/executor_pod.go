@@ -103,12 +103,10 @@ func (b *podBuilder) container(size v1alpha1.Resources, args []string) corev1.Co
 			Requests: corev1.ResourceList{corev1.ResourceCPU: *v1alpha1.Quantity(size.CPU), corev1.ResourceMemory: memory},
 			Limits:   corev1.ResourceList{corev1.ResourceMemory: memory},
 		},
-		// There is no readiness probe, which would add a second to each start: a dial says the same.
-		LivenessProbe: &corev1.Probe{
+		// A liveness probe would not do: a pod that never restarts is then given its whole time to drain.
+		ReadinessProbe: &corev1.Probe{
 			ProbeHandler:  corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/healthz", Port: intstr.FromInt32(executor.ProbePort)}},
 			PeriodSeconds: heartbeat, TimeoutSeconds: heartbeat, FailureThreshold: dispatch.MissedHeartbeats,
-			// A process that hangs will not drain.
-			TerminationGracePeriodSeconds: new(int64(1)),
 		},
 		SecurityContext: &corev1.SecurityContext{
 			AllowPrivilegeEscalation: new(false), ReadOnlyRootFilesystem: new(true),

@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -71,7 +72,7 @@ func (h *housekeeping) rescue(ctx context.Context) error {
 	var errs []error
 	for _, run := range runs {
 		if h.workspaces.Serves(run.Namespace) == nil {
-			errs = append(errs, h.rescueOne(ctx, run))
+			errs = append(errs, h.rescueOne(ctx, run), h.endWithNamespace(ctx, run))
 		}
 	}
 	return errors.Join(errs...)
@@ -104,6 +105,17 @@ func (h *housekeeping) rescueOne(ctx context.Context, run *record.Run) error {
 		return err
 	}
 	return nil
+}
+
+// endWithNamespace deletes, and so cancels, an Execution whose namespace is going. Kubernetes would
+// do that only once the pods are gone, and they wait for their runs.
+func (h *housekeeping) endWithNamespace(ctx context.Context, run *record.Run) error {
+	w, err := h.workspaces.Get(ctx, run.Namespace)
+	if err != nil || !w.Terminating || run.Kind != record.KindExecution {
+		return client.IgnoreNotFound(err)
+	}
+	execution := &v1alpha1.Execution{ObjectMeta: metav1.ObjectMeta{Namespace: run.Namespace, Name: run.Name}}
+	return ignoreStale(h.Delete(ctx, execution, client.Preconditions{UID: &run.ID}))
 }
 
 // prune deletes finished Executions with generated names. One that a user named stays, or Git would

@@ -119,6 +119,9 @@ func (r *pools) apply(ctx context.Context, facts *poolFacts, pods *podBuilder, c
 	for _, pod := range changes.remove {
 		errs = append(errs, ignoreStale(r.Delete(ctx, pod.DeepCopy(), client.Preconditions{UID: &pod.UID})))
 	}
+	for _, pod := range changes.kill {
+		errs = append(errs, ignoreStale(r.Delete(ctx, pod.DeepCopy(), client.Preconditions{UID: &pod.UID}, client.GracePeriodSeconds(1))))
+	}
 	// A name is the lowest that is free, so a cache that lags behind makes the same pod, not another.
 	for n, left := 0, changes.grow; left > 0; n++ {
 		pod := pods.pool()

@@ -42,7 +42,9 @@ type poolChanges struct {
 	grow     int
 	dedicate []*record.Run
 	remove   []*corev1.Pod
-	again    time.Duration
+	// kill are silent pods with no run. They would not drain, and need not.
+	kill  []*corev1.Pod
+	again time.Duration
 }
 
 func (f *poolFacts) inUse() bool {
@@ -59,6 +61,10 @@ func decidePool(f *poolFacts) poolChanges {
 	failed := 0
 	for _, pod := range f.pods {
 		switch {
+		case dispatch.Silent(pod):
+			if !f.busy(pod) {
+				changes.kill = append(changes.kill, pod)
+			}
 		case pod.DeletionTimestamp != nil:
 		case !dispatch.InPool(pod):
 			if !slices.ContainsFunc(f.load.Unfinished, func(run *record.Run) bool { return dispatch.DedicatedName(run.ID) == pod.Name }) {

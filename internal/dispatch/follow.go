@@ -85,6 +85,10 @@ func (w *follower) attempt(ctx context.Context) error {
 	case errors.Is(err, executor.ErrUnknownTicket):
 		return lostError{fault.InstanceLost.Errorf("the executor in pod %s no longer knows the run", name)}
 	case fault.CodeOf(err) == fault.Internal && time.Since(w.heard) >= w.silence():
+		// A kubelet can be slow to say that the pod which it was told to end has ended.
+		if disrupted(pod) {
+			return lostError{lossOf(name, pod)}
+		}
 		return lostError{fault.InstanceLost.Errorf("pod %s has missed %d heartbeats", name, MissedHeartbeats)}
 	default:
 		return err

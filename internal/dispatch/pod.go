@@ -26,10 +26,22 @@ func DedicatedName(run types.UID) string { return "dp-run-" + string(run) }
 // InPool tells a pod of the pool from a dedicated one.
 func InPool(pod *corev1.Pod) bool { return pod.Labels[LabelRun] == "" }
 
-// Serving reports whether a pod may be offered runs.
+// Serving reports whether a pod may be offered runs. It does not wait for the first readiness probe
+// to pass, which would add seconds to each start: a dial says the same.
 func Serving(pod *corev1.Pod) bool {
-	ready := conditionOf(pod, corev1.PodReady).Status == corev1.ConditionTrue
-	return ready && pod.DeletionTimestamp == nil && pod.Status.PodIP != "" && !Ended(pod)
+	started := stateOf(pod).Running != nil || conditionOf(pod, corev1.PodReady).Status == corev1.ConditionTrue
+	return started && pod.DeletionTimestamp == nil && pod.Status.PodIP != "" && !Ended(pod) && !Silent(pod)
+}
+
+// Silent reports whether a pod was ready and is so no longer: its process hangs, or its node is cut off.
+func Silent(pod *corev1.Pod) bool {
+	running, ready := stateOf(pod).Running, conditionOf(pod, corev1.PodReady)
+	return running != nil && ready.Status == corev1.ConditionFalse && ready.LastTransitionTime.After(running.StartedAt.Time)
+}
+
+// disrupted reports whether Kubernetes is taking a pod away, or has.
+func disrupted(pod *corev1.Pod) bool {
+	return pod.Status.Reason == "Evicted" || conditionOf(pod, corev1.DisruptionTarget).Status == corev1.ConditionTrue
 }
 
 // Ended reports whether a pod's executor is gone for good.
@@ -96,7 +108,7 @@ func lossOf(name string, pod *corev1.Pod) error {
 	switch {
 	case ended != nil && ended.Reason == "OOMKilled":
 		return fault.ExecutorOutOfMemory.Errorf("pod %s ran out of memory: lower settings.tempdb.config.maxMemoryMb so that the run spills sooner, or give it a dedicated pod with more", name)
-	case pod.Status.Reason == "Evicted" || disruption.Status == corev1.ConditionTrue:
+	case disrupted(pod):
 		return fault.ExecutorEvicted.Errorf("pod %s was evicted: %s", name, cmp.Or(pod.Status.Message, disruption.Message))
 	case ended != nil:
 		return fault.InstanceLost.Errorf("the executor in pod %s ended with status %d", name, ended.ExitCode)

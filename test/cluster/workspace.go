@@ -7,11 +7,13 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 )
@@ -23,6 +25,7 @@ var (
 )
 
 var connect = sync.OnceValues(func() (client.WithWatch, error) {
+	log.SetLogger(logr.Discard())
 	kinds := runtime.NewScheme()
 	cluster, err := config.GetConfig()
 	if err = errors.Join(err, scheme.AddToScheme(kinds), v1alpha1.AddToScheme(kinds)); err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/test/cluster"
 )
 
 func TestTheRunOfAKilledOrSilentExecutorIsLostAndTheNextWorks(t *testing.T) {
@@ -21,10 +22,14 @@ func TestTheRunOfAKilledOrSilentExecutorIsLostAndTheNextWorks(t *testing.T) {
 			t.Parallel()
 			s := newSite(t)
 			run := s.hold("after")
-			s.signal(signal, s.executorOf(run))
+			pod := s.executorOf(run)
+			s.signal(signal, pod)
 			s.ends(run, v1alpha1.PhaseAborted, fault.InstanceLost)
 			s.succeeds(s.start())
 			s.Expect(s.marksOf(run)).To(Equal("1"))
+			if signal == "STOP" {
+				s.Eventually(s.executors).ShouldNot(ContainElement(HaveField("UID", pod.UID)))
+			}
 		})
 	}
 }
@@ -59,6 +64,14 @@ func TestAnEvictedPodDrainsOrItsRunSaysThatItCouldNot(t *testing.T) {
 	s.letGo(drained)
 	s.succeeds(drained)
 	s.succeeds(s.start())
+}
+
+func TestDeletingANamespaceDoesNotWaitForItsRuns(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	run := s.hold("before")
+	s.Kubectl("delete", "namespace", s.Name, "--timeout", cluster.Patience.String())
+	s.Expect(s.marksOf(run)).To(Equal("0"))
 }
 
 // nowhere keeps a workspace's pods from every node, until one gets the label.

@@ -81,14 +81,14 @@ func TestAnExecutorWithAnotherNamespacesCertificateReceivesNoRun(t *testing.T) {
 	s.furnish(s.nowhere())
 
 	// The only pod that can serve the namespace is the other's executor, as if it had the address.
-	stranger := other.executorOf(model)
-	stranger.ObjectMeta = metav1.ObjectMeta{Namespace: s.Name, Name: "stranger", Labels: stranger.Labels}
-	stranger.Spec.Volumes[0].Secret.SecretName = "stranger"
-	run := s.start()
 	s.Eventually(s.executors).ShouldNot(BeEmpty())
+	stranger := other.executorOf(model)
+	stranger.ObjectMeta = metav1.ObjectMeta{Namespace: s.Name, Name: "stranger", Labels: s.executors()[0].Labels}
+	stranger.Spec.Volumes[0].Secret.SecretName = "stranger"
 	s.Expect(s.Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.Name, Name: "stranger"}, Data: other.certificate()})).To(Succeed())
 	s.Expect(s.Create(t.Context(), stranger)).To(Succeed())
 
+	run := s.start()
 	s.Eventually(s.status(run)).Should(HaveField("Conditions", ContainElement(HaveField("Message", ContainSubstring("certificate is valid for "+other.Name)))))
 	s.Expect(run.Status.Phase).To(Equal(v1alpha1.PhasePending))
 	s.apply(workspace("{}"))

@@ -138,6 +138,16 @@ spec:
                 items:
                   description: Node is one statement, and where its rows go.
                   properties:
+                    contextKey:
+                      description: ContextKey is the key under which later nodes bind
+                        the node's value.
+                      type: string
+                    contextKeys:
+                      additionalProperties:
+                        type: string
+                      description: ContextKeys names a key for each output of a calculator
+                        that has several.
+                      type: object
                     dependsOn:
                       description: DependsOn lists the nodes that must succeed before
                         this one starts.
@@ -171,6 +181,16 @@ spec:
                             type: integer
                         type: object
                       type: array
+                    inputs:
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: Inputs are what a calculator takes. Each is a literal,
+                        or "$key" for one of this run's values.
+                      type: object
+                    kind:
+                      description: Kind names the calculator that a CALCULATOR node
+                        calls, such as period_start.
+                      type: string
                     output:
                       description: Output says where the rows go. Without it a DQL
                         node's go to the caller, and a PIPELINE node's nowhere.
@@ -255,8 +275,8 @@ spec:
                       type: string
                     type:
                       description: |-
-                        Type is DQL (a query), DML (INSERT, UPDATE, DELETE or MERGE), DDL (a change of structure) or
-                        PIPELINE (a run of another pipeline).
+                        Type is DQL (a query), DML (INSERT, UPDATE, DELETE or MERGE), DDL (a change of structure),
+                        PIPELINE (a run of another pipeline) or CALCULATOR (a value worked out from others).
                       type: string
                     when:
                       description: |-

@@ -377,13 +377,17 @@ spec:
                     items:
                       type: string
                     type: array
+                  key:
+                    description: Key is the id of the key that asked, on an Execution.
+                      It is looked up again when that starts.
+                    type: string
                   restored:
                     description: Restored is true when the object already had a stamp
                       as it was created, as one from a backup has.
                     type: boolean
                   surface:
                     description: Surface is kubectl (any Kubernetes client), cli,
-                      git or manager.
+                      git, rest, mcp or manager.
                     type: string
                   time:
                     description: Time is when.

@@ -30,6 +30,18 @@ rules:
   - patch
   - delete
   - deletecollection
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - logins
+  verbs:
+  - create
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - datasources/facts
+  verbs:
+  - get
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -67,9 +79,19 @@ rules:
 - apiGroups:
   - datapipelines.dev
   resources:
+  - logins
+  - datasources/probe
+  - datasources/facts
   - executions/drafts
   verbs:
   - create
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - datasources/facts
+  - datasources/catalog
+  verbs:
+  - get
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -109,10 +131,20 @@ rules:
 - apiGroups:
   - datapipelines.dev
   resources:
+  - logins
+  - datasources/probe
+  - datasources/facts
   - executions/drafts
   - executions/writes
   verbs:
   - create
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - datasources/facts
+  - datasources/catalog
+  verbs:
+  - get
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -154,19 +186,26 @@ rules:
 - apiGroups:
   - datapipelines.dev
   resources:
+  - logins
+  - datasources/probe
+  - datasources/facts
   - executions/drafts
   - executions/writes
+  - workspaces/keys
   verbs:
   - create
+- apiGroups:
+  - datapipelines.dev
+  resources:
+  - datasources/facts
+  - datasources/catalog
+  - executions/others
+  - workspaces/audit
+  verbs:
+  - get
 - apiGroups:
   - datapipelines.dev
   resources:
   - executions/others
   verbs:
   - delete
-- apiGroups:
-  - datapipelines.dev
-  resources:
-  - workspaces/audit
-  verbs:
-  - get
