@@ -41,7 +41,13 @@ const (
 	SurfaceManager Surface = "manager"
 	SurfaceREST    Surface = "rest"
 	SurfaceMCP     Surface = "mcp"
+	// The manager gives these two to the Executions that it makes. Nobody else can.
+	SurfaceSchedule Surface = "schedule"
+	SurfaceBackfill Surface = "backfill"
 )
+
+// Unattended reports whether this is the surface of a run for a window, which only a release may be.
+func (s Surface) Unattended() bool { return s == SurfaceSchedule || s == SurfaceBackfill }
 
 // Attribution says who did something, when, and by which way.
 type Attribution struct {
@@ -55,7 +61,7 @@ type Attribution struct {
 	Extra map[string][]string `json:"extra,omitempty"`
 	// Key is the id of the key that asked, on an Execution. It is looked up again when that starts.
 	Key string `json:"key,omitempty"`
-	// Surface is kubectl (any Kubernetes client), cli, git, rest, mcp or manager.
+	// Surface is kubectl (any Kubernetes client), cli, git, rest, mcp, manager, schedule or backfill.
 	Surface Surface `json:"surface"`
 	// Time is when.
 	Time metav1.MicroTime `json:"time"`

@@ -56,6 +56,8 @@ type DatasourceSpec struct {
 	Writes Writes `json:"writes,omitempty"`
 	// StatementTimeout bounds each statement here whose node and pipeline set no limit of their own.
 	StatementTimeout Duration `json:"statementTimeout,omitempty"`
+	// MaxConcurrency is how many runs may use it at once. Others wait, in order. The default is no limit.
+	MaxConcurrency int32 `json:"maxConcurrency,omitempty"`
 }
 
 // DatasourceStatus says whether the datasource can be used.

@@ -13,6 +13,9 @@ type PipelineDefinition struct {
 	DisplayName string `json:"displayName,omitempty"`
 	// Description says what the pipeline is for.
 	Description string `json:"description,omitempty"`
+	// Idempotent says that running it twice with the same values leaves what running it once would.
+	// A Schedule or a Backfill then repeats a run that was lost.
+	Idempotent bool `json:"idempotent,omitempty"`
 	// Settings are the limits that a run works within.
 	Settings Settings `json:"settings,omitzero"`
 	// Parameters are the values that a run takes, by name.

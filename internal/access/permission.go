@@ -67,6 +67,8 @@ var (
 	ReadRequests    = define("release_request.read", Viewer, "read ReleaseRequests", "releaserequests", read...)
 	_               = define("login.create", Viewer, "sign in to the API with a kubeconfig, as dp does", "logins", "create")
 	ReadFacts       = define("semantic.read", Viewer, "read learned facts", "datasources/facts", "get")
+	ReadSchedules   = define("schedule.read", Viewer, "read Schedules", "schedules", read...)
+	ReadBackfills   = define("backfill.read", Viewer, "read Backfills", "backfills", read...)
 
 	Introspect   = define("datasource.introspect", Author, "list a datasource's schemas, tables and columns", "datasources/catalog", "get")
 	Probe        = define("datasource.sql_probe", Author, "preview a datasource's rows, and run read-only queries and checks on it", "datasources/probe", "create")
@@ -74,7 +76,9 @@ var (
 	RunDrafts    = define("execution.run_drafts", Author, "run drafts and rehearsals, and what writes only where drafts may", "executions/drafts", "create")
 	FileRequests = define("release_request.write", Author, "file and withdraw their own ReleaseRequests", "releaserequests", write...)
 
-	RunWrites = define("execution.run_writes", Releaser, "run what writes to a datasource", "executions/writes", "create")
+	RunWrites      = define("execution.run_writes", Releaser, "run what writes to a datasource", "executions/writes", "create")
+	WriteSchedules = define("schedule.write", Releaser, "write, suspend, run and unblock Schedules, and cancel their runs", "schedules", write...)
+	WriteBackfills = define("backfill.write", Releaser, "start and cancel Backfills", "backfills", write...)
 
 	// Its verb is one that the garbage collector has on everything.
 	ManageRuns       = define("execution.manage", Admin, "cancel and delete everyone's runs", "executions/others", "delete")

@@ -49,6 +49,9 @@ func (r *executions) resolve(ctx context.Context, facts *runFacts) error {
 	request.Run.Pipeline, request.Run.Hash, request.Run.Draft = pipeline.Pin, pipeline.Hash, !pipeline.Released
 	request.Placement = spec.Settings.Over(pipeline.Definition.Settings.Placement)
 
+	if err := pipeline.RequireReleased(); err != nil && v1alpha1.RequestedBy.Of(facts.execution).Surface.Unattended() {
+		return err
+	}
 	asked := plan.Request{
 		Definition: pipeline.Definition, Parameters: spec.Parameters, Released: pipeline.Released, Rehearse: spec.Rehearse,
 		Limits: request.Workspace.Limits(),
@@ -66,6 +69,10 @@ func (r *executions) resolve(ctx context.Context, facts *runFacts) error {
 // authorize asks what the requester may do now. A key is looked up afresh, so one that was revoked
 // or has expired while the run waited starts nothing.
 func (r *executions) authorize(ctx context.Context, execution *v1alpha1.Execution, run *plan.Plan, needs []access.Permission) error {
+	// A Schedule's writer was asked, at admission, for all that a release can take.
+	if v1alpha1.RequestedBy.Of(execution).Surface == v1alpha1.SurfaceSchedule {
+		return nil
+	}
 	who := access.Requester(execution)
 	if id := v1alpha1.RequestedBy.Of(execution).Key; id != "" {
 		key, _, err := r.record.Key(ctx, id)

@@ -48,6 +48,8 @@ var parts = []func(context.Context, ctrl.Manager, *services) error{
 	setUpAdmission,
 	setUpReleases,
 	setUpExecutions,
+	setUpSchedules,
+	setUpBackfills,
 	setUpPools,
 	setUpHousekeeping,
 	setUpDatasources,

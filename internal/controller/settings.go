@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/utils/clock"
+
 	"github.com/datapipelines-dev/datapipelines/internal/record"
 	"github.com/datapipelines-dev/datapipelines/internal/workspace"
 )
@@ -43,6 +45,8 @@ type Settings struct {
 	// StartTimeout is how long a run waits for a pod.
 	StartTimeout time.Duration
 	Workspaces   workspace.Policy
+	// Clock is what Schedules and Backfills go by.
+	Clock clock.PassiveClock
 }
 
 func (s *Settings) validate() error {
@@ -73,5 +77,6 @@ func DefaultSettings() Settings {
 		ExecutorPullPolicy:   "IfNotPresent",
 		Heartbeat:            15 * time.Second,
 		StartTimeout:         3 * time.Minute,
+		Clock:                clock.RealClock{},
 	}
 }

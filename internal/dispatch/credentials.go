@@ -82,7 +82,7 @@ func (c *Credentials) each(ctx context.Context, namespace string, names []string
 
 // Of gives one datasource's connection. It fails with fault.SecretMissing, or the API server's error.
 func (c *Credentials) Of(ctx context.Context, namespace string, spec *v1alpha1.DatasourceSpec) (source.Config, error) {
-	config := source.Config{Dialect: spec.Dialect}
+	config := source.Config{Dialect: spec.Dialect, MaxRuns: spec.MaxConcurrency}
 	for _, part := range []struct {
 		ref  *v1alpha1.SecretKeyRef
 		into *string
@@ -93,19 +93,27 @@ func (c *Credentials) Of(ctx context.Context, namespace string, spec *v1alpha1.D
 		if part.ref == nil {
 			continue
 		}
-		values, err := c.secret(ctx, client.ObjectKey{Namespace: namespace, Name: part.ref.Name})
-		if apierrors.IsNotFound(err) {
-			return config, fault.SecretMissing.Errorf("there is no Secret %s in %s", part.ref.Name, namespace)
-		} else if err != nil {
+		var err error
+		if *part.into, err = c.Value(ctx, namespace, part.ref); err != nil {
 			return config, err
 		}
-		value, found := values[part.ref.Key]
-		if !found {
-			return config, fault.SecretMissing.Errorf("the Secret %s has no key %s", part.ref.Name, part.ref.Key)
-		}
-		*part.into = string(value)
 	}
 	return config, nil
+}
+
+// Value reads one key of a Secret. It fails as Of does.
+func (c *Credentials) Value(ctx context.Context, namespace string, ref *v1alpha1.SecretKeyRef) (string, error) {
+	values, err := c.secret(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name})
+	if apierrors.IsNotFound(err) {
+		return "", fault.SecretMissing.Errorf("there is no Secret %s in %s", ref.Name, namespace)
+	} else if err != nil {
+		return "", err
+	}
+	value, found := values[ref.Key]
+	if !found {
+		return "", fault.SecretMissing.Errorf("the Secret %s has no key %s", ref.Name, ref.Key)
+	}
+	return string(value), nil
 }
 
 type secretVersion struct {

@@ -30,6 +30,8 @@ type Request struct {
 	Plan        *plan.Plan
 	Datasources map[string]source.Config
 	Placement   v1alpha1.Placement
+	// Notice is set, with an empty plan, for a run that only sends it.
+	Notice *executor.Notice
 	// TraceParent names the span of whatever asked, if that is traced.
 	TraceParent string
 }

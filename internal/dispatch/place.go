@@ -49,7 +49,7 @@ func (f *Flight) place(ctx context.Context, request *Request) (*record.Run, erro
 	q, _ := f.queues.LoadOrStore(request.Run.Namespace, &queue{head: make(chan struct{}, 1)})
 	p := &placement{Flight: f, request: request, run: *request.Run, queue: q.(*queue), assignment: &executor.Assignment{
 		Run: request.Run.ID, CorrelationID: request.Run.CorrelationID, TraceParent: telemetry.TraceParent(ctx),
-		Plan: request.Plan, Datasources: request.Datasources,
+		Plan: request.Plan, Datasources: request.Datasources, Notice: request.Notice,
 		MaxResultMb: int(request.Workspace.Spec.Limits.MaxResultMb), Interactive: request.Run.Kind != record.KindExecution,
 	}}
 	p.run.MemoryMb = executor.NeedMb(request.Plan)
@@ -67,6 +67,9 @@ func (f *Flight) place(ctx context.Context, request *Request) (*record.Run, erro
 }
 
 func (p *placement) search(ctx context.Context) (*record.Run, error) {
+	if run, err := p.awaitTurn(ctx); run != nil || err != nil {
+		return run, err
+	}
 	pool := p.request.Workspace.Spec.Pool
 	fits := p.run.MemoryMb <= executor.RoomMb(pool.Resources.MemoryMb(), p.assignment.Interactive)
 	if fits && p.request.Placement.Executor != v1alpha1.ExecutorDedicated {

@@ -27,6 +27,8 @@ type Assignment struct {
 	Plan          *plan.Plan               `json:"plan"`
 	Datasources   map[string]source.Config `json:"datasources,omitempty"`
 	MaxResultMb   int                      `json:"maxResultMb"`
+	// Notice, if set, is sent in place of running the plan.
+	Notice *Notice `json:"notice,omitempty"`
 	// Interactive runs have someone waiting, and may use the room that is kept from the others.
 	Interactive bool `json:"interactive,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/engine"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
@@ -96,10 +97,7 @@ func (rs *runs) start(ticket string) *run {
 }
 
 func (rs *runs) execute(ticket string, r *run, assignment *Assignment) {
-	outcome := rs.engine.Run(r.ctx, engine.Job{
-		Plan: assignment.Plan, Datasources: assignment.Datasources, Observe: r.observe,
-		Result: func(rows datatype.Rows) error { return r.keep(rs.settings.SpillDir, assignment.MaxResultMb, rows) },
-	})
+	outcome := rs.perform(r, assignment)
 	slog.Info("run finished", "run", assignment.Run, "correlation_id", assignment.CorrelationID, "phase", outcome.Phase)
 
 	rs.mu.Lock()
@@ -109,6 +107,16 @@ func (rs *runs) execute(ticket string, r *run, assignment *Assignment) {
 	if r.released {
 		rs.drop(ticket, r)
 	}
+}
+
+func (rs *runs) perform(r *run, assignment *Assignment) v1alpha1.Outcome {
+	if assignment.Notice != nil {
+		return assignment.Notice.deliver(r.ctx, r.observe)
+	}
+	return rs.engine.Run(r.ctx, engine.Job{
+		Plan: assignment.Plan, Datasources: assignment.Datasources, Observe: r.observe,
+		Result: func(rows datatype.Rows) error { return r.keep(rs.settings.SpillDir, assignment.MaxResultMb, rows) },
+	})
 }
 
 // abort reports whether the ticket is known. A run that has not started ends as soon as it does.

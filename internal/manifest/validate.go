@@ -3,10 +3,12 @@ package manifest
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
+	"github.com/datapipelines-dev/datapipelines/internal/schedule"
 	"github.com/datapipelines-dev/datapipelines/internal/validate"
 	"github.com/datapipelines-dev/datapipelines/internal/workspace"
 )
@@ -67,6 +69,8 @@ func (w *Workspace) problemsOf(document *Document) []Problem {
 	switch object := document.Object.(type) {
 	case *v1alpha1.Execution:
 		found = append(found, w.parameterProblems(&object.Spec)...)
+	case v1alpha1.Recurring:
+		found = append(found, w.recurrenceProblems(object.Recurrence())...)
 	case *v1alpha1.Workspace:
 		_, unreadable := new(workspace.Policy).Apply(&object.Spec)
 		found = append(found, unreadable...)
@@ -91,6 +95,16 @@ func (w *Workspace) parameterProblems(spec *v1alpha1.ExecutionSpec) fault.Proble
 	definition := document.Object.(v1alpha1.Member).Definition().(*v1alpha1.PipelineDefinition)
 	_, problems := plan.Values(definition, spec.Parameters, "spec.parameters")
 	return problems
+}
+
+// recurrenceProblems checks that the files have the pipeline of a Schedule or a Backfill, and that it takes the values.
+func (w *Workspace) recurrenceProblems(spec *v1alpha1.Recurrence) fault.Problems {
+	document, found := w.Find(spec.Pipeline.Ref(v1alpha1.KindPipeline))
+	if found {
+		return schedule.Fit(spec, document.Object.(v1alpha1.Member).Definition().(*v1alpha1.PipelineDefinition), time.Now())
+	}
+	message := "the files have no such pipeline, or not that version of it"
+	return fault.Problems{{Code: fault.VersionNotFound.In(v1alpha1.KindPipeline), Path: "spec.pipeline", Message: message, Dependent: true}}
 }
 
 // inOrder also drops the repeats that come of checking a document in each namespace.

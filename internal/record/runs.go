@@ -24,6 +24,7 @@ const (
 	KindChild     RunKind = "child"
 	KindChecks    RunKind = "checks"
 	KindProbe     RunKind = "probe"
+	KindNotice    RunKind = "notice"
 )
 
 // Run is one run's row. It holds no credential.

@@ -21,6 +21,8 @@ type Config struct {
 	// Local is true when the URL is the caller's own, on the caller's own machine. Only then may it
 	// name files and sockets, or lean on the environment. It cannot be sent to an executor.
 	Local bool `json:"-"`
+	// MaxRuns is how many runs may use the database at once, or 0. The control plane holds that, not a driver.
+	MaxRuns int32 `json:"-"`
 }
 
 // Statement is SQL with the dialect's own placeholders ($1 or ?), and the values that they stand for.

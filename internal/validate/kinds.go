@@ -7,6 +7,8 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 )
 
+const maxConcurrency = 10_000
+
 func (v *validator) datasource(object *v1alpha1.Datasource) {
 	if v.datasourceName("metadata.name", object.Name) && object.Name == v1alpha1.Scratch {
 		v.refuse(fault.ReservedIdentifier, "metadata.name", "%s is the name of a run's scratch database", object.Name)
@@ -17,6 +19,7 @@ func (v *validator) datasource(object *v1alpha1.Datasource) {
 		oneOf(v, fault.FieldInvalid, "spec.writes", spec.Writes, v1alpha1.WritesNever, v1alpha1.WritesReleased, v1alpha1.WritesAlways)
 	}
 	v.timeout("spec.statementTimeout", spec.StatementTimeout)
+	v.within(fault.FieldInvalid, "spec.maxConcurrency", spec.MaxConcurrency, 1, maxConcurrency)
 	v.secretKey("spec.urlSecretRef", &spec.URLSecretRef)
 	v.secretKey("spec.tls.caSecretRef", spec.TLS.CASecretRef)
 	v.secretKey("spec.tls.certSecretRef", spec.TLS.CertSecretRef)

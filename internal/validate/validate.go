@@ -27,6 +27,10 @@ func Object(object v1alpha1.Object, catalog plan.Catalog, limits plan.Limits) fa
 		v.workspace(object)
 	case *v1alpha1.Execution:
 		v.execution(&object.Spec)
+	case *v1alpha1.Schedule:
+		v.schedule(object)
+	case *v1alpha1.Backfill:
+		v.backfill(object)
 	case *v1alpha1.ReleaseRequest:
 		v.releaseRequest(&object.Spec)
 	}

@@ -42,6 +42,9 @@ func (a *Admission) validate(ctx context.Context, w *write) (fault.Problems, err
 	if own, _ := problems.Split(); len(own) > 0 {
 		return nil, problems
 	}
+	if recurring, ok := w.object.(v1alpha1.Recurring); ok {
+		problems = append(problems, a.releaseProblems(ctx, recurring)...)
+	}
 	return problems, nil
 }
 

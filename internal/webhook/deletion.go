@@ -7,7 +7,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
-	"github.com/datapipelines-dev/datapipelines/internal/access"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
 )
@@ -43,7 +42,7 @@ func (a *Admission) mayDelete(ctx context.Context, w *write) error {
 	case *v1alpha1.ReleaseRequest:
 		return a.requireOwnOr(ctx, w, toRelease(old.Spec.Draft.Kind)...)
 	case *v1alpha1.Execution:
-		return a.requireOwnOr(ctx, w, access.ManageRuns)
+		return a.mayStop(ctx, w)
 	default:
 		return nil
 	}

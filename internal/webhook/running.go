@@ -20,7 +20,7 @@ func (a *Admission) admitExecution(ctx context.Context, w *write, execution *v1a
 	if w.specChanged() && !reflect.DeepEqual(cancelled, execution.Spec) {
 		return fault.FieldImmutable.Errorf("an Execution can only be cancelled, with spec.cancel: true; make a new one to run again")
 	}
-	return a.requireOwnOr(ctx, w, access.ManageRuns)
+	return a.mayStop(ctx, w)
 }
 
 // mayRun gives an early answer where it can. It is not the gate: the pipeline may change, or not be

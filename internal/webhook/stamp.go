@@ -17,7 +17,7 @@ const (
 	maxCommitLength    = 200
 )
 
-// surfaces knows clients by the names that they give themselves. A surface informs, and grants nothing.
+// surfaces knows clients by the names that they give themselves. None of these grants anything.
 var surfaces = map[string]v1alpha1.Surface{
 	lifecycle.FieldManager: v1alpha1.SurfaceCLI,
 	"kustomize-controller": v1alpha1.SurfaceGit,
@@ -39,6 +39,12 @@ func (a *Admission) stamp(ctx context.Context, w *write) error {
 		old, _ := w.old.(*v1alpha1.ReleaseRequest)
 		w.stampIf(old == nil, v1alpha1.RequestedBy, by)
 		w.stampIf(object.Spec.Decision != nil && (old == nil || old.Spec.Decision == nil), v1alpha1.DecidedBy, by)
+	case *v1alpha1.Schedule:
+		// A copy, as from a backup, must not repeat the last run that its original was asked for.
+		if w.old == nil {
+			v1alpha1.Annotate(object, v1alpha1.AnnotationRunNow, "")
+		}
+		w.stampIf(w.specChanged(), v1alpha1.EditedBy, by)
 	case *v1alpha1.Datasource, *v1alpha1.Workspace:
 	case *v1alpha1.Login:
 		v1alpha1.Annotate(object, v1alpha1.AnnotationAPI, a.API)

@@ -105,6 +105,10 @@ func (a *Admission) admitWrite(ctx context.Context, w *write) (fault.Problems, e
 		err = a.admitReleaseRequest(ctx, w, object)
 	case *v1alpha1.Execution:
 		err = a.admitExecution(ctx, w, object)
+	case *v1alpha1.Schedule:
+		err = a.admitSchedule(ctx, w, object)
+	case *v1alpha1.Backfill:
+		err = admitBackfill(w, object)
 	case *v1alpha1.Datasource:
 		err = a.admitDatasource(ctx, w, object)
 	}

@@ -64,6 +64,11 @@ spec:
               dialect:
                 description: Dialect is postgres or mysql. MariaDB is mysql.
                 type: string
+              maxConcurrency:
+                description: MaxConcurrency is how many runs may use it at once. Others
+                  wait, in order. The default is no limit.
+                format: int32
+                type: integer
               statementTimeout:
                 description: StatementTimeout bounds each statement here whose node
                   and pipeline set no limit of their own.

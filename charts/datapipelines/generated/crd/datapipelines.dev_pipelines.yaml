@@ -132,6 +132,11 @@ spec:
               displayName:
                 description: DisplayName is the name that people see.
                 type: string
+              idempotent:
+                description: |-
+                  Idempotent says that running it twice with the same values leaves what running it once would.
+                  A Schedule or a Backfill then repeats a run that was lost.
+                type: boolean
               nodes:
                 description: Nodes are the statements, 1,000 at most. They run in
                   the order that dependsOn gives.

@@ -151,6 +151,11 @@ spec:
                   displayName:
                     description: DisplayName is the name that people see.
                     type: string
+                  idempotent:
+                    description: |-
+                      Idempotent says that running it twice with the same values leaves what running it once would.
+                      A Schedule or a Backfill then repeats a run that was lost.
+                    type: boolean
                   nodes:
                     description: Nodes are the statements, 1,000 at most. They run
                       in the order that dependsOn gives.
@@ -700,7 +705,7 @@ spec:
                     type: boolean
                   surface:
                     description: Surface is kubectl (any Kubernetes client), cli,
-                      git, rest, mcp or manager.
+                      git, rest, mcp, manager, schedule or backfill.
                     type: string
                   time:
                     description: Time is when.

@@ -387,7 +387,7 @@ spec:
                     type: boolean
                   surface:
                     description: Surface is kubectl (any Kubernetes client), cli,
-                      git, rest, mcp or manager.
+                      git, rest, mcp, manager, schedule or backfill.
                     type: string
                   time:
                     description: Time is when.

@@ -16,6 +16,8 @@ rules:
   - datasources
   - workspaces
   - releaserequests
+  - schedules
+  - backfills
   verbs:
   - get
   - list
@@ -59,6 +61,8 @@ rules:
   - datasources
   - workspaces
   - releaserequests
+  - schedules
+  - backfills
   verbs:
   - get
   - list
@@ -109,6 +113,8 @@ rules:
   - datasources
   - workspaces
   - releaserequests
+  - schedules
+  - backfills
   verbs:
   - get
   - list
@@ -122,6 +128,8 @@ rules:
   - templateversions
   - executions
   - releaserequests
+  - schedules
+  - backfills
   verbs:
   - create
   - update
@@ -162,6 +170,8 @@ rules:
   - datasources
   - workspaces
   - releaserequests
+  - schedules
+  - backfills
   verbs:
   - get
   - list
@@ -175,6 +185,8 @@ rules:
   - templateversions
   - executions
   - releaserequests
+  - schedules
+  - backfills
   - datasources
   - workspaces
   verbs:
