@@ -1,0 +1,159 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/access"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/schedule"
+	"github.com/datapipelines-dev/datapipelines/internal/validate"
+)
+
+// No key reaches these: a Schedule's runs would be held neither to the key's datasources nor to its lifetime.
+func init() {
+	define(Operation{
+		Name: "schedules_list", Route: "GET /schedules", Permission: access.ReadSchedules, Reach: People,
+		Summary: "List the Schedules, with their next ticks and latest runs.",
+	}, (*Call).listSchedules)
+	define(Operation{
+		Name: "schedules_get", Route: "GET /schedules/{name}", Permission: access.ReadSchedules, Reach: People,
+		Summary: "Read a Schedule, with its next ticks and latest runs.",
+	}, (*Call).getSchedule)
+	define(Operation{
+		Name: "schedules_save", Route: "PUT /schedules/{name}", Permission: access.WriteSchedules, Reach: People, Writes: true,
+		Summary: "Make a Schedule, or replace its spec. Its pipeline must be released.",
+	}, (*Call).saveSchedule)
+	define(Operation{
+		Name: "schedules_delete", Route: "DELETE /schedules/{name}", Permission: access.WriteSchedules, Reach: People, Writes: true,
+		Summary: "Delete a Schedule, which cancels its runs. Their history stays.",
+	}, (*Call).deleteSchedule)
+	define(Operation{
+		Name: "schedules_run", Route: "POST /schedules/{name}/run", Permission: access.WriteSchedules, Reach: People, Writes: true,
+		Summary: "Run the latest complete window now, or as soon as the run under way has ended.",
+	}, (*Call).runSchedule)
+	defineScheduleRequest("suspend", "Stop a Schedule's ticks.", schedule.Suspend)
+	defineScheduleRequest("resume", "Let a suspended Schedule's ticks go on.", schedule.Resume)
+	defineScheduleRequest("unblock", "Say that you have looked into the lost run that blocks a Schedule.", schedule.Unblock)
+}
+
+func defineScheduleRequest(verb, summary string, request schedule.Request) {
+	define(Operation{
+		Name: "schedules_" + verb, Route: "POST /schedules/{name}/" + verb, Permission: access.WriteSchedules, Reach: People, Writes: true, Summary: summary,
+	}, func(c *Call, ctx context.Context, in *objectName) (Schedule, error) { //nolint:revive // The order is a method's.
+		object, err := c.askSchedule(ctx, in.Name, request)
+		return scheduleOf(object), err
+	})
+}
+
+type objectName struct {
+	Name string `json:"name"`
+}
+
+// ScheduleDraft is what is written of a Schedule.
+type ScheduleDraft struct {
+	Name string `json:"name"`
+	v1alpha1.ScheduleSpec
+}
+
+// Schedule is one that is stored.
+type Schedule struct {
+	ScheduleDraft
+	Status v1alpha1.ScheduleStatus `json:"status"`
+}
+
+func scheduleOf(object *v1alpha1.Schedule) Schedule {
+	return Schedule{ScheduleDraft{object.Name, object.Spec}, object.Status}
+}
+
+func (c *Call) listSchedules(ctx context.Context, in *Paging) (List[Schedule], error) {
+	var list v1alpha1.ScheduleList
+	if err := c.Cluster.List(ctx, &list, client.InNamespace(c.Namespace)); err != nil {
+		return List[Schedule]{}, err
+	}
+	schedules := make([]Schedule, len(list.Items))
+	for i := range list.Items {
+		schedules[i] = scheduleOf(&list.Items[i])
+	}
+	return pageOf(schedules, in)
+}
+
+func (c *Call) findSchedule(ctx context.Context, name string) (*v1alpha1.Schedule, error) {
+	object := &v1alpha1.Schedule{}
+	found, err := c.object(ctx, name, object)
+	if err == nil && !found {
+		err = fault.ScheduleNotFound.Errorf("there is no Schedule %q in %s", name, c.Namespace)
+	}
+	return object, err
+}
+
+func (c *Call) getSchedule(ctx context.Context, in *objectName) (Schedule, error) {
+	object, err := c.findSchedule(ctx, in.Name)
+	return scheduleOf(object), err
+}
+
+func (c *Call) saveSchedule(ctx context.Context, in *ScheduleDraft) (Schedule, error) {
+	if len(validation.IsDNS1123Subdomain(in.Name)) > 0 {
+		return Schedule{}, fault.Problems{{Code: fault.NameInvalid, Path: "name", Message: "a Schedule's name has lowercase letters, digits, hyphens and dots"}}
+	}
+	object := &v1alpha1.Schedule{ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: in.Name}, Spec: in.ScheduleSpec}
+	if err := c.checkRecurring(ctx, object); err != nil {
+		return Schedule{}, err
+	}
+	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := controllerutil.CreateOrUpdate(ctx, c.Cluster, object, func() error {
+			object.Spec = *in.DeepCopy()
+			return nil
+		})
+		return err
+	})
+	return scheduleOf(object), err
+}
+
+// checkRecurring also refuses what admission only warns of.
+func (c *Call) checkRecurring(ctx context.Context, object v1alpha1.Recurring) error {
+	if problems := validate.Object(object, nil, c.workspace.Limits()); len(problems) > 0 {
+		return problems
+	}
+	_, err := c.reader().ResolveRecurring(ctx, object, time.Now())
+	problems, _ := errors.AsType[fault.Problems](err)
+	return problems.Err()
+}
+
+func (c *Call) deleteSchedule(ctx context.Context, in *objectName) (Done, error) {
+	object, err := c.findSchedule(ctx, in.Name)
+	if err != nil {
+		return Done{}, err
+	}
+	return Done{}, client.IgnoreNotFound(c.Cluster.Delete(ctx, object))
+}
+
+func (c *Call) askSchedule(ctx context.Context, name string, request schedule.Request) (*v1alpha1.Schedule, error) {
+	object, err := c.findSchedule(ctx, name)
+	if err != nil {
+		return object, err
+	}
+	patch := client.MergeFrom(object.DeepCopy())
+	if err := request(object); err != nil {
+		return object, err
+	}
+	return object, c.Cluster.Patch(ctx, object, patch)
+}
+
+// ScheduledRun names a run that has been asked for.
+type ScheduledRun struct {
+	Execution string `json:"execution" doc:"The name that its Execution will have."`
+}
+
+func (c *Call) runSchedule(ctx context.Context, in *objectName) (ScheduledRun, error) {
+	object, err := c.askSchedule(ctx, in.Name, schedule.RunNow)
+	return ScheduledRun{schedule.RunNowName(object)}, err
+}

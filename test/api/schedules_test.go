@@ -1,0 +1,50 @@
+package api
+
+import (
+	"net/http"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+func TestAReleaserWritesAndRunsASchedule(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	releaser, author := s.person("releaser"), s.person("author")
+	const nightly = `{"pipeline": {"id": %q}, "cron": "0 0 29 2 *", "time_zone": %q}`
+	s.Expect(author.call("PUT /schedules/leap", nightly, "sales/by_id", "UTC").Status).To(Equal(http.StatusForbidden))
+	s.Expect(releaser.call("PUT /schedules/leap", nightly, "sales/by_id", "Mars").text("details.problems.0.path")).To(Equal("time_zone"))
+	s.Expect(releaser.call("PUT /schedules/leap", nightly, "test/broken", "UTC")).To(refused(http.StatusConflict, "pipeline.version.not_released"))
+	s.Expect(releaser.call("PUT /schedules/leap", `{"pipeline": {"id": "sales/by_id"}, "cron": "@daily", "notify": {"url_secret_ref": {"name": "db", "key": "uri"}}}`).Status).
+		To(Equal(http.StatusForbidden))
+	releaser.must("PUT /schedules/leap", nightly, "sales/by_id", "UTC")
+	releaser.must("PUT /schedules/leap", nightly, "sales/by_id", "Asia/Tokyo")
+
+	s.Expect(releaser.must("POST /schedules/leap/suspend").text("suspend")).To(Equal("true"))
+	execution := releaser.must("POST /schedules/leap/run").text("execution")
+	s.Eventually(func() string { return author.must("GET /schedules").text("items.0.status.runs.0.state") }).Should(Equal("SUCCEEDED"))
+	s.Expect(author.must("GET /executions/" + execution).text("parameters.interval_end")).To(HaveSuffix("-02-28T15:00:00Z"))
+	s.Expect(releaser.call("POST /schedules/leap/unblock")).To(refused(http.StatusConflict, "schedule.run.not_blocked"))
+	s.Expect(releaser.must("POST /schedules/leap/resume").text("suspend")).To(BeEmpty())
+
+	key, _ := s.key("program", `"kind": "api", "role": "releaser"`)
+	s.Expect(key.call("POST /schedules/leap/run").Status).To(Equal(http.StatusForbidden))
+	releaser.must("DELETE /schedules/leap")
+	s.Expect(author.call("GET /schedules/leap")).To(refused(http.StatusNotFound, "schedule.object.not_found"))
+}
+
+func TestAReleaserStartsAndCancelsABackfill(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	releaser := s.person("releaser")
+	start := func(id string) (name string, phase func() string) {
+		name = releaser.must("POST /backfills", `{"pipeline": {"id": %q}, "cron": "@daily", "from": "2026-01-01", "to": "2026-01-04"}`, id).text("name")
+		return name, func() string { return releaser.must("GET /backfills/" + name).text("status.phase") }
+	}
+	_, quick := start("sales/by_id")
+	gated, stuck := start("test/gated")
+	s.Eventually(quick).Should(Equal("SUCCEEDED"))
+	releaser.must("POST /backfills/" + gated + "/cancel")
+	s.Eventually(stuck).Should(Equal("ABORTED"))
+	s.Expect(releaser.must("GET /backfills").text("items.*.status.succeeded")).To(BeElementOf("[0,3]", "[3,0]"))
+}
