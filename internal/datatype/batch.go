@@ -46,8 +46,16 @@ func (b *Batch) Reset(columns int) {
 	if len(b.Vectors) != columns {
 		b.Vectors = make([]Vector, columns)
 	}
+	unused := 0
 	for i := range b.Vectors {
-		b.Vectors[i].Reset()
+		// Where long values come now in one column and now in another, each would keep room for them.
+		v := &b.Vectors[i]
+		if room := cap(v.Bytes) - len(v.Bytes); unused+room > BatchBytes/2 && room > len(v.Bytes) {
+			v.Bytes = nil
+		} else {
+			unused += room
+		}
+		v.Reset()
 	}
 }
 

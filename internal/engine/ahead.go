@@ -9,7 +9,7 @@ import (
 )
 
 // batchesAhead lets the reader go on while its writer pauses, as DuckDB does when it flushes.
-const batchesAhead = 8
+const batchesAhead = 4
 
 // ahead reads rows on a goroutine of its own. Batches are swapped with the consumer's, not copied.
 type ahead struct {

@@ -2,6 +2,7 @@ package source_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -226,5 +227,29 @@ func TestReadingAllocatesNothingPerRow(t *testing.T) {
 		var batch datatype.Batch
 		f.Expect(testing.AllocsPerRun(5, func() { err = rows.Read(&batch) })).To(BeNumerically("<", datatype.BatchRows/20))
 		f.Expect(err).NotTo(HaveOccurred())
+	})
+}
+
+func TestABatchStaysSmallWhereverTheLongValuesAndNullsAre(t *testing.T) {
+	on(t, everyServer, func(f *fixture) {
+		var columns []string
+		for i := range 12 {
+			columns = append(columns, fmt.Sprintf("CASE WHEN floor(n / 500) = %d THEN repeat('x', 4000) END AS c%[1]d", i))
+		}
+		for i := range 800 {
+			columns = append(columns, fmt.Sprintf("nullif(n, n) AS n%d", i))
+		}
+		f.client("CREATE TABLE s AS " + f.series(9000) + " ORDER BY n")
+		rows, err := f.db.Query(f.t.Context(), source.Statement{SQL: "SELECT " + strings.Join(columns, ", ") + " FROM s"})
+		f.Expect(err).NotTo(HaveOccurred())
+		defer rows.Close()
+		f.Expect(datatype.Each(rows, func(batch *datatype.Batch) error {
+			held := 0
+			for _, v := range batch.Vectors {
+				held += cap(v.Bytes) + 8*cap(v.Ints)
+			}
+			f.Expect(held).To(BeNumerically("<", 4*datatype.BatchBytes))
+			return nil
+		})).To(Succeed())
 	})
 }

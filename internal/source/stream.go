@@ -60,7 +60,8 @@ func (s *stream) Read(batch *datatype.Batch) error {
 			s.end(err)
 			break
 		}
-		size += rowSize
+		// A NULL takes next to nothing on the wire, and a word or two in a vector.
+		size += rowSize + 8*len(batch.Vectors)
 	}
 	if batch.Len > 0 && errors.Is(s.ended, io.EOF) {
 		return nil
