@@ -30,7 +30,7 @@ func newPurgeCommand() *cobra.Command {
 		if err := id.Purge(cmd.Context(), id.Name, draft.Hash); err != nil {
 			return err
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "purged the draft of %s; dp revert %s %.*s brings it back\n", id.Name, id.ID, shortHash, draft.Hash)
+		fmt.Fprintf(cmd.OutOrStdout(), "purged the draft of %s; to bring it back:\n  dp revert %s %.*s --kind %s\n", id.Name, id.ID, shortHash, draft.Hash, id.Kind)
 		return nil
 	})
 }

@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -71,10 +70,7 @@ func (j *Journal) edited(ctx context.Context, before, after v1alpha1.WorkingCopy
 	}
 	by, name := v1alpha1.EditedBy.Of(after), NameOf(after)
 	edit := record.Edit{Time: by.Time.Time, Hash: hashOf(after), Actor: by.User, Surface: by.Surface}
-	if edit.Definition, err = json.Marshal(after.Definition()); err != nil {
-		return err
-	}
-	if err := j.record.AddEdit(ctx, workspace, name.Kind, name.ID, edit); err != nil {
+	if err := j.record.AddEdit(ctx, workspace, name.Kind, name.ID, edit, after.Definition()); err != nil {
 		return err
 	}
 	if before == nil || after.Release() != nil || StandingOf(after).Draft {

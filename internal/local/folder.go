@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/datapipelines-dev/datapipelines/internal/pki"
@@ -138,6 +139,11 @@ func (f *folder) address(server string) (string, error) {
 	return onLoopback(port), f.save()
 }
 
+// lastPort counts on from a random start, so that two servers that do not listen yet never get one port.
+var lastPort atomic.Uint32
+
+func init() { lastPort.Store(mathrand.Uint32N(10000)) }
+
 // freePort looks below the range from which the kernel picks ports for outgoing connections, so
 // that none of those takes the port before its server does.
 func freePort(preferred int) (port int, err error) {
@@ -149,7 +155,7 @@ func freePort(preferred int) (port int, err error) {
 				return port, listener.Close()
 			}
 		}
-		port = 10000 + mathrand.IntN(10000)
+		port = 10000 + int(lastPort.Add(1)%10000)
 	}
 	return 0, fmt.Errorf("finding a free port: %w", err)
 }

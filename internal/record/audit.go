@@ -82,19 +82,18 @@ type AuditFilter struct {
 	Actor string
 	Name  string
 	Since time.Time
-	// Before is the Seq of the last event of the previous page.
-	Before int64
-	Limit  int
+
+	Offset, Limit int
 }
 
 // AuditLog lists a workspace's events, the latest first.
 func (db *DB) AuditLog(ctx context.Context, workspace types.UID, filter AuditFilter) ([]AuditEvent, error) {
 	rows, _ := db.pool.Query(ctx, `
 		SELECT seq, at, name, actor, surface, kind, id, version, details FROM audit_events
-		WHERE workspace = $1 AND $2 IN ('', id) AND $3 IN ('', actor) AND $4 IN ('', name)
-		  AND at >= $5 AND ($6::bigint = 0 OR seq < $6)
-		ORDER BY seq DESC LIMIT nullif($7::bigint, 0)`,
-		workspace, filter.ID, filter.Actor, filter.Name, filter.Since, filter.Before, filter.Limit)
+		WHERE workspace = $1 AND ($2 IN ('', id) OR id = $8) AND $3 IN ('', actor) AND $4 IN ('', name)
+		  AND at >= $5
+		ORDER BY seq DESC OFFSET $6 LIMIT nullif($7::bigint, 0)`,
+		workspace, filter.ID, filter.Actor, filter.Name, filter.Since, filter.Offset, filter.Limit, v1alpha1.ID(filter.ID))
 	events, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (e AuditEvent, err error) {
 		err = row.Scan(&e.Seq, &e.Time, &e.Name, &e.Actor, &e.Surface, &e.Subject.Kind, &e.Subject.ID, &e.Subject.Version, &e.Details)
 		e.Time = e.Time.UTC()

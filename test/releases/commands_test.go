@@ -58,6 +58,43 @@ func TestTheCommandsOnVersions(t *testing.T) {
 	w.Expect(w.status(template("team/a", ""), ready).State).To(Equal(v1alpha1.StateReleased))
 }
 
+func TestAnOverwrittenEditIsBroughtBackFromTheHistory(t *testing.T) {
+	t.Parallel()
+	w := newTeam(t)
+	lost := checked("shop", 1)
+	w.mustPut(w.author, lost)
+	w.mustPut(w.releaser, query("team/checked", "SELECT 2 AS n"))
+	hash := v1alpha1.Hash(lost.Definition())
+	w.Eventually(w.mustDP).WithArguments(w.author, "history", "team/checked").Should(MatchRegexp(`releaser +kubectl\n.* ` + hash[:12] + ` +author +kubectl\n$`))
+
+	w.mustDP(w.author, "revert", "team/checked", hash[:12])
+	w.Expect(w.status(lost, reconciling).Hash).To(Equal(hash))
+
+	_, undo, _ := strings.Cut(w.mustDP(w.author, "purge", "team/checked", "--yes"), "  dp ")
+	w.mustDP(w.author, strings.Fields(undo)...)
+	w.Expect(w.status(lost, reconciling).Hash).To(Equal(hash))
+	w.Eventually(w.mustDP).WithArguments(w.author, "history", "team/checked", "--limit", "1").Should(MatchRegexp(`author +cli\n$`))
+	_, _, err := w.dp(w.author, "", "revert", "team/checked", "zz")
+	w.Expect(err).To(MatchError("exit status 2"))
+}
+
+func TestOnlyAnAdminReadsTheAuditLog(t *testing.T) {
+	t.Parallel()
+	w := newTeam(t)
+	admin := w.admin.As("workspace-admin", "datapipelines-admin")
+	w.publish(template("team/a_b", "SELECT 1"), template("team/a_b", "SELECT 2"), template("team/c", "SELECT 1"))
+	w.Expect(w.act(discard, template("team/a_b", ""), 1)).To(Succeed())
+
+	w.Expect(w.mustDP(admin, "audit", "team.a-b", "--since", "1h", "--limit", "2")).To(MatchRegexp(
+		`^AT .*\n\S+ +template.version.discarded +team/a_b v1 +releaser .*\n\S+ +template.version.released +team/a_b v2 .*\n$`))
+	var events []struct{ Details struct{ Author string } }
+	w.Expect(json.Unmarshal([]byte(w.mustDP(admin, "audit", "--event", "template.version.released", "-o", "json")), &events)).To(Succeed())
+	w.Expect(events).To(And(HaveLen(3), HaveEach(HaveField("Details.Author", "author"))))
+
+	_, stderr, _ := w.dp(w.releaser, "", "audit")
+	w.Expect(stderr).To(ContainSubstring("auth.permission.denied"))
+}
+
 func TestAnAuthorAsksAndAReleaserAnswers(t *testing.T) {
 	t.Parallel()
 	w := newTeam(t)
