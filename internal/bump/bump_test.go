@@ -173,6 +173,30 @@ func TestAnOverrideIsNotCarriedToTheNextVersion(t *testing.T) {
 	}
 }
 
+func TestAPinIntoAnotherFamilyWithTheSameIDStays(t *testing.T) {
+	const twins = `apiVersion: datapipelines.dev/v1alpha1
+kind: Pipeline
+metadata: {name: team.body}
+spec:
+  release: {version: 1}
+  nodes: [{id: a, type: DDL, source: tempdb, sql: DROP TABLE IF EXISTS t}]
+---
+apiVersion: datapipelines.dev/v1alpha1
+kind: Pipeline
+metadata: {name: team.parent}
+spec:
+  nodes:
+  - {id: a, type: PIPELINE, pipeline: {id: team/body, version: 1}}
+  - {id: b, type: DQL, source: tempdb, template: {id: team/body, version: %d}}
+`
+	r := newRepository(t)
+	r.write("twins.yaml", twins, 1)
+	r.commit()
+	r.write("lib.yaml", library, 1, "2")
+	r.bump()
+	r.Expect(r.read("twins.yaml")).To(Equal(fmt.Sprintf(twins, 2)))
+}
+
 func TestWindowsLineEndingsAreKept(t *testing.T) {
 	r := newRepository(t)
 	windows := "\uFEFF" + strings.ReplaceAll(users, "\n", "\r\n")

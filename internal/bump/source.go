@@ -112,13 +112,8 @@ func (s *source) setNumber(node *yaml.Node, to int32) (edit, error) {
 
 // movePin changes each place where a working copy has the pin, unless it is held there.
 func (s *source) movePin(workingCopy v1alpha1.WorkingCopy, pin numbered, to int32) (edits []edit, err error) {
-	spec, found := s.spec(workingCopy), false
-	for queue := []*yaml.Node{spec}; len(queue) > 0; queue = queue[1:] {
-		node := queue[0]
-		if node == field(spec, "release") {
-			continue
-		}
-		queue = append(queue, node.Content...)
+	found := false
+	for _, node := range pinsInto(pin.kind, "spec", s.spec(workingCopy)) {
 		var number int32
 		version := field(node, "version")
 		if v1alpha1.ID(field(node, "id").Value) != pin.id || version.Decode(&number) != nil || number != pin.version {
@@ -137,6 +132,26 @@ func (s *source) movePin(workingCopy v1alpha1.WorkingCopy, pin numbered, to int3
 		return nil, errNotWrittenOut
 	}
 	return edits, nil
+}
+
+// pinsInto lists the mappings below a node that could be pins into a family. A pin's key is its
+// family's kind, as in template or pipeline; those under any other key, such as imports, are Templates'.
+func pinsInto(kind, key string, node *yaml.Node) (mappings []*yaml.Node) {
+	if key == "release" && field(node, "version").Kind == yaml.ScalarNode {
+		return nil
+	}
+	if family, named := v1alpha1.FindFamily(key); family.Kind == kind || !named && kind == v1alpha1.KindTemplate {
+		mappings = append(mappings, node)
+	}
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 1 {
+			key = node.Content[i-1].Value
+		}
+		if len(child.Content) > 0 {
+			mappings = append(mappings, pinsInto(kind, key, child)...)
+		}
+	}
+	return mappings
 }
 
 // setRelease changes only the number, unless the old request has more that must go with it.

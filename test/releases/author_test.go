@@ -27,7 +27,7 @@ func forged[T client.Object](object T) T {
 }
 
 // A kind or a subresource that is added later shows up here, and has to be thought about.
-func TestAnAuthorMayWriteOnlyWorkingCopiesRequestsAndExecutions(t *testing.T) {
+func TestAnAuthorMayWriteOnlyWorkingCopiesRequestsLoginsAndExecutions(t *testing.T) {
 	t.Parallel()
 	w := newTeam(t)
 	served, err := discovery.NewDiscoveryClientForConfigOrDie(w.admin.Config).ServerResourcesForGroupVersion(v1alpha1.GroupVersion.String())
@@ -45,7 +45,7 @@ func TestAnAuthorMayWriteOnlyWorkingCopiesRequestsAndExecutions(t *testing.T) {
 			}
 		}
 	}
-	expected := map[string]bool{"executions": true, "releaserequests": true}
+	expected := map[string]bool{"executions": true, "releaserequests": true, "logins": true}
 	for _, family := range v1alpha1.Families {
 		expected[family.Resource()] = true
 	}
@@ -165,7 +165,8 @@ func TestAnAuthorCannotWriteToADatasource(t *testing.T) {
 	twin := released.DeepCopy()
 	twin.Name = "team.twin"
 	drafts := []*v1alpha1.Pipeline{
-		output, guard, twin, statement("team/dml", v1alpha1.NodeDML, "shop", insert),
+		output, guard, twin, parent("team/parent", pin("team/released", 1)), parent("team/over_a_draft", pin("team/dml", 1)),
+		statement("team/dml", v1alpha1.NodeDML, "shop", insert),
 		statement("team/ddl", v1alpha1.NodeDDL, "shop", "DROP TABLE visits"), statement("team/function", v1alpha1.NodeDQL, "shop", "SELECT visit()"),
 	}
 	runs := []*v1alpha1.Execution{execution("team/released", 0), execution("team/released", 1), forged(execution("team/released", 1))}

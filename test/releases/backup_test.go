@@ -30,7 +30,7 @@ func (w *team) inAnEmptyCluster() *team {
 	dir, err := os.MkdirTemp("", "dp-test-") //nolint:usetesting // See above.
 	w.Expect(err).NotTo(HaveOccurred())
 	w.t.Cleanup(func() { os.RemoveAll(dir) })
-	plane, err := local.Start(w.ctx, dir, controller.DefaultSettings())
+	plane, err := local.Start(w.ctx, dir, controller.DefaultSettings(), local.APISettings(0))
 	w.Expect(err).NotTo(HaveOccurred())
 	harness.Plane = plane
 	w.t.Cleanup(func() { plane.Stop(); harness.Plane = w.plane })

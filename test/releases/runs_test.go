@@ -180,6 +180,21 @@ func TestAFailedCheckHoldsEveryMemberBack(t *testing.T) {
 	w.Expect(w.states()).To(And(HaveKeyWithValue("team.lib.v1", "RELEASED*"), HaveKeyWithValue("team.body.v1", "DRAFT")))
 }
 
+func TestAMemberPassesItsOwnChecks(t *testing.T) {
+	t.Parallel()
+	w := newTeam(t)
+	shop := w.datasource("shop", "", "CREATE TABLE visits (n int)")
+	root := parent("team/parent", pin("team/checked", 1))
+	w.mustPut(w.author, checked("shop", 1), root)
+
+	w.Expect(w.release(root)).To(failWith(fault.CheckFailed))
+	w.Expect(w.states()).To(And(HaveLen(2), HaveEach("DRAFT")))
+
+	shop.Run(t, "INSERT INTO visits VALUES (1)")
+	w.Expect(w.release(root)).To(Succeed(), "asking again runs them again")
+	w.Expect(w.states()).To(And(HaveLen(2), HaveEach("RELEASED*")))
+}
+
 func TestACheckThatCannotConnectIsRetried(t *testing.T) {
 	t.Parallel()
 	w := newTeam(t)

@@ -81,6 +81,13 @@ func query(id, sql string) *v1alpha1.Pipeline {
 	return statement(id, v1alpha1.NodeDQL, v1alpha1.Scratch, sql)
 }
 
+// parent is a pipeline that runs another.
+func parent(id string, child v1alpha1.Pin) *v1alpha1.Pipeline {
+	object := pipeline(id)
+	object.Spec.Nodes = []v1alpha1.Node{{ID: "child", Type: v1alpha1.NodePipeline, Pipeline: &child}}
+	return object
+}
+
 func pin(id string, version int32) v1alpha1.Pin { return v1alpha1.Pin{ID: id, Version: version} }
 
 func declared[T v1alpha1.WorkingCopy](workingCopy T, version int32) T {
