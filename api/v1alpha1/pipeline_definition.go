@@ -129,6 +129,7 @@ const (
 	NodeDDL        NodeType = "DDL"
 	NodePipeline   NodeType = "PIPELINE"
 	NodeCalculator NodeType = "CALCULATOR"
+	NodeScript     NodeType = "SCRIPT"
 )
 
 // Node is one statement, and where its rows go.
@@ -138,11 +139,11 @@ type Node struct {
 	// Description says what the node is for.
 	Description string `json:"description,omitempty"`
 	// Type is DQL (a query), DML (INSERT, UPDATE, DELETE or MERGE), DDL (a change of structure),
-	// PIPELINE (a run of another pipeline) or CALCULATOR (a value worked out from others).
+	// PIPELINE (a run of another pipeline), CALCULATOR (a value worked out from others) or SCRIPT.
 	Type NodeType `json:"type,omitempty"`
 	// Source is the Datasource that runs the statement, or tempdb for the run's scratch database.
 	Source string `json:"source,omitempty"`
-	// Template pins the statement. A node has either this or sql.
+	// Template pins the statement, in place of sql, or the script.
 	Template *Pin `json:"template,omitempty"`
 	// SQL is the statement itself, written as a Template's body is.
 	SQL string `json:"sql,omitempty"`
@@ -154,13 +155,16 @@ type Node struct {
 	Parameters map[string]apiextensionsv1.JSON `json:"parameters,omitempty"`
 	// Kind names the calculator that a CALCULATOR node calls, such as period_start.
 	Kind string `json:"kind,omitempty"`
-	// Inputs are what a calculator takes. Each is a literal, or "$key" for one of this run's values.
+	// Inputs are what a calculator or a script takes. Each is a literal, "$key" for one of this run's
+	// values, or for a script's table the name of a scratch table.
 	Inputs map[string]apiextensionsv1.JSON `json:"inputs,omitempty"`
 	// ContextKey is the key under which later nodes bind the node's value.
 	ContextKey string `json:"contextKey,omitempty"`
 	// ContextKeys names a key for each output of a calculator that has several.
 	ContextKeys map[string]string `json:"contextKeys,omitempty"`
-	// Output says where the rows go. Without it a DQL node's go to the caller, and a PIPELINE node's nowhere.
+	// Strict makes a SCRIPT node fail at the first row that it rejects.
+	Strict bool `json:"strict,omitempty"`
+	// Output says where the rows go. Without it a query's or a script's go to the caller, and a PIPELINE node's nowhere.
 	Output *Output `json:"output,omitempty"`
 	// DependsOn lists the nodes that must succeed before this one starts.
 	DependsOn []string `json:"dependsOn,omitempty"`
@@ -171,12 +175,14 @@ type Node struct {
 	Retry Retry `json:"retry,omitzero"`
 	// Timeout bounds each attempt of the node, from connecting to its last row written.
 	Timeout Duration `json:"timeout,omitempty"`
-	// StatementTimeout bounds the node's statement.
+	// StatementTimeout bounds the node's statement, or each call of its script.
 	StatementTimeout Duration `json:"statementTimeout,omitempty"`
 }
 
 // HasStatement reports whether the node runs SQL, as one of an unknown type is taken to.
-func (n *Node) HasStatement() bool { return n.Type != NodePipeline && n.Type != NodeCalculator }
+func (n *Node) HasStatement() bool {
+	return n.Type != NodePipeline && n.Type != NodeCalculator && n.Type != NodeScript
+}
 
 // Retry says how often a node is tried.
 type Retry struct {
@@ -202,7 +208,7 @@ func (n *Node) Target() Target {
 	switch {
 	case n.Output != nil && n.Type != NodeDML && n.Type != NodeDDL && n.Type != NodeCalculator:
 		return n.Output.Target
-	case n.Type == NodeDQL:
+	case n.Type == NodeDQL, n.Type == NodeScript && n.ContextKey == "":
 		return TargetCaller
 	default:
 		return ""
@@ -226,6 +232,8 @@ type Output struct {
 	// Table is the scratch table to make, or the datasource's table to fill. The latter is read as
 	// that database's SQL reads it, schema and quotes included.
 	Table string `json:"table,omitempty"`
+	// Rejects is the scratch table to make of the rows that a script rejects.
+	Rejects string `json:"rejects,omitempty"`
 	// Datasource is the Datasource to write to.
 	Datasource string `json:"datasource,omitempty"`
 	// Mode is replace, which first deletes the table's rows, or append. Either is one transaction.

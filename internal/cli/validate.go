@@ -18,7 +18,7 @@ func newValidateCommand() *cobra.Command {
 	var output string
 	cmd := &cobra.Command{
 		Use:     "validate -f PATH...",
-		Short:   "Find every problem in manifests, with its file and line",
+		Short:   "Find every problem in manifests, with its file and line, and run the scripts' tests",
 		Example: "  dp validate -f pipelines/\n  dp validate -f report.yaml --datasource pg-prod=postgres:// -o json",
 		GroupID: groupPipelines,
 		RunE: func(cmd *cobra.Command, more []string) error {
@@ -34,6 +34,9 @@ func newValidateCommand() *cobra.Command {
 			problems := set.Validate(urls)
 			if len(problems)+len(set.Documents) == 0 {
 				return invalidInput{errors.New("the files hold no Datapipelines document")}
+			}
+			if len(problems) == 0 {
+				problems = set.TestScripts(cmd.Context())
 			}
 			return printVerdict(cmd, output, len(set.Documents), problems)
 		},

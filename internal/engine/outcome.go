@@ -103,7 +103,7 @@ func verdict(t *task, runFailure *v1alpha1.Failure) v1alpha1.CheckResult {
 		result.Error = runFailure
 	case t.err == nil:
 		result.Verdict = v1alpha1.VerdictPass
-	case fault.CodeOf(t.err) == fault.CheckFailed:
+	case fault.CodeOf(t.err) == fault.CheckFailed, fault.CodeOf(t.err) == fault.ScriptTestFailed:
 		result.Verdict, result.Error = v1alpha1.VerdictFail, failure(t.err)
 	default:
 		result.Error = failure(t.err)

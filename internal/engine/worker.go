@@ -24,6 +24,9 @@ type worker struct {
 }
 
 func (w *worker) work(ctx context.Context, t *task) error {
+	if w.job.Plan.Tested != nil {
+		return w.try(ctx, t)
+	}
 	if t.Node != nil {
 		runs, err := w.job.Plan.Context.Complete(&t.Step, t.known)
 		if t.skipped = !runs && err == nil; !runs {
@@ -64,6 +67,9 @@ func (w *worker) attempt(ctx context.Context, t *task) error {
 	case plan.Withhold, plan.Supplied:
 		return nil
 	case plan.Calculate:
+		if t.Script != nil {
+			return w.provideValue(ctx, t)
+		}
 		return t.calculate()
 	case plan.Execute:
 		return w.execute(ctx, t)
@@ -186,6 +192,9 @@ func (w *worker) read(ctx context.Context, t *task, from string, statement sourc
 }
 
 func (w *worker) query(ctx context.Context, t *task, from string, statement source.Statement) (source.Rows, error) {
+	if from == "" && t.Script != nil {
+		return w.startScript(ctx, t)
+	}
 	if from == "" {
 		return w.queryChild(ctx, t)
 	}

@@ -86,7 +86,7 @@ func (f facts) newRelease(version v1alpha1.Version, at time.Time) record.Release
 		Pins: version.Definition().Pins(), Released: v1alpha1.RequestedBy.Of(version),
 	}
 	release.Released.Time = metav1.NewMicroTime(at)
-	if len(failedChecks(f.verdicts[ref].checks)) > 0 {
+	if len(failedChecks("check", f.verdicts[ref].checks)) > 0 {
 		release.Override = version.Request().Reason
 	}
 	// An action that came along in a copy of the object was asked of its original. Only a discard still applies.

@@ -63,9 +63,31 @@ func newTrials(runner CheckRunner, namespace string, wake func()) *trials {
 	}
 }
 
+// checksOf names a pipeline's checks, or a script's tests, which are run as checks.
+func checksOf(definition v1alpha1.Definition) (ids []string) {
+	switch definition := definition.(type) {
+	case *v1alpha1.PipelineDefinition:
+		for _, check := range definition.Checks {
+			ids = append(ids, check.ID)
+		}
+	case *v1alpha1.TemplateDefinition:
+		for _, test := range definition.Tests {
+			ids = append(ids, test.Name)
+		}
+	}
+	return ids
+}
+
+func plansOf(definition v1alpha1.Definition, catalog plan.Catalog) ([]*plan.Plan, error) {
+	if script, isTemplate := definition.(*v1alpha1.TemplateDefinition); isTemplate {
+		return []*plan.Plan{plan.Tests(script)}, nil
+	}
+	return plan.Checks(definition.(*v1alpha1.PipelineDefinition), catalog)
+}
+
 // concluded gives the trial of a version that has no checks, or whose status holds their results.
 func concluded(version v1alpha1.Version) (trial, bool) {
-	if pipeline, checked := version.Definition().(*v1alpha1.PipelineDefinition); !checked || len(pipeline.Checks) == 0 {
+	if len(checksOf(version.Definition())) == 0 {
 		return trial{done: true}, true
 	}
 	if status := version.Observed(); status.ObservedGeneration == version.GetGeneration() && len(status.Checks) > 0 {
@@ -81,15 +103,14 @@ func (t *trials) of(ctx context.Context, version v1alpha1.Version, catalog plan.
 	key := attempt{version.GetUID(), version.GetGeneration()}
 	running, started := t.running[key]
 	if !started {
-		pipeline := version.Definition().(*v1alpha1.PipelineDefinition)
-		plans, err := plan.Checks(pipeline, catalog)
+		plans, err := plansOf(version.Definition(), catalog)
 		if err != nil {
 			return trial{done: true, err: err}
 		}
 		ctx, stop := context.WithCancel(ctx)
 		running = &runningTrial{stop: stop}
 		t.running[key] = running
-		go t.persist(ctx, running, pipeline.Checks, plans)
+		go t.persist(ctx, running, checksOf(version.Definition()), plans)
 	}
 	running.wanted = true
 	return running.trial
@@ -117,7 +138,7 @@ func (t *trials) stopAll() {
 }
 
 // persist tries until the checks give an answer, or are no longer wanted.
-func (t *trials) persist(ctx context.Context, running *runningTrial, checks []v1alpha1.Check, plans []*plan.Plan) {
+func (t *trials) persist(ctx context.Context, running *runningTrial, checks []string, plans []*plan.Plan) {
 	for pause := firstCheckRetry; ; pause = min(2*pause, lastCheckRetry) {
 		results, err := t.try(ctx, plans)
 		if ctx.Err() != nil {
@@ -176,11 +197,11 @@ func inconclusive(outcome v1alpha1.Outcome) error {
 }
 
 // inOrder gives each check its result, cut to fit a status. One that has none has not passed.
-func inOrder(checks []v1alpha1.Check, results []v1alpha1.CheckResult) []v1alpha1.CheckResult {
+func inOrder(checks []string, results []v1alpha1.CheckResult) []v1alpha1.CheckResult {
 	ordered := make([]v1alpha1.CheckResult, len(checks))
-	for i, check := range checks {
-		result := v1alpha1.CheckResult{ID: check.ID, Verdict: v1alpha1.VerdictError, Error: failureOf(fault.CheckFailed.Errorf("it did not run"))}
-		if at := slices.IndexFunc(results, func(r v1alpha1.CheckResult) bool { return r.ID == check.ID }); at >= 0 {
+	for i, id := range checks {
+		result := v1alpha1.CheckResult{ID: id, Verdict: v1alpha1.VerdictError, Error: failureOf(fault.CheckFailed.Errorf("it did not run"))}
+		if at := slices.IndexFunc(results, func(r v1alpha1.CheckResult) bool { return r.ID == id }); at >= 0 {
 			result = results[at]
 		}
 		if result.Error != nil {

@@ -172,7 +172,12 @@ func judgeChecks(version v1alpha1.Version, t trial) verdict {
 	case !t.done:
 		return verdict{blocker: &blocker{gate, "Checking", fault.ReleaseBusy.In(version.Family()).Errorf("the checks are running"), false}}
 	}
-	failures := failedChecks(t.results)
+	// A script's tests depend on no data, so no reason makes it right to release one that fails them.
+	if failures := failedChecks("test", t.results); len(failures) > 0 && version.Family() == v1alpha1.KindTemplate {
+		err := fault.ScriptTestFailed.Errorf("%s", strings.Join(failures, "; "))
+		return verdict{checks: t.results, blocker: &blocker{gate, "TestFailed", err, true}}
+	}
+	failures := failedChecks("check", t.results)
 	if len(failures) == 0 || version.Request().Reason != "" {
 		return verdict{checks: t.results}
 	}
@@ -180,14 +185,14 @@ func judgeChecks(version v1alpha1.Version, t trial) verdict {
 	return verdict{checks: t.results, blocker: &blocker{gate, "CheckFailed", err, true}}
 }
 
-func failedChecks(results []v1alpha1.CheckResult) (failures []string) {
+func failedChecks(noun string, results []v1alpha1.CheckResult) (failures []string) {
 	for _, result := range results {
 		switch {
 		case result.Verdict == v1alpha1.VerdictPass:
 		case result.Error != nil:
-			failures = append(failures, fmt.Sprintf("check %s: %s", result.ID, result.Error.Message))
+			failures = append(failures, fmt.Sprintf("%s %s: %s", noun, result.ID, result.Error.Message))
 		default:
-			failures = append(failures, fmt.Sprintf("check %s observed %s", result.ID, result.Observed))
+			failures = append(failures, fmt.Sprintf("%s %s observed %s", noun, result.ID, result.Observed))
 		}
 	}
 	return failures

@@ -55,20 +55,20 @@ func (b *builder) addChild(pin v1alpha1.Pin) error {
 	return nil
 }
 
-// childrenAtOnce is a bound on how many children run at the same time.
-func (b *builder) childrenAtOnce() int {
-	var children []int
+// atOnce is a bound on how many nodes of one type run at the same time.
+func (b *builder) atOnce(nodeType v1alpha1.NodeType) int {
+	var nodes []int
 	overlap := false
 	for i := range b.definition.Nodes {
-		if b.definition.Nodes[i].Type == v1alpha1.NodePipeline {
-			overlap = overlap || len(children) > 0 && !b.graph.DependsOn(i, children[len(children)-1])
-			children = append(children, i)
+		if b.definition.Nodes[i].Type == nodeType {
+			overlap = overlap || len(nodes) > 0 && !b.graph.DependsOn(i, nodes[len(nodes)-1])
+			nodes = append(nodes, i)
 		}
 	}
 	if !overlap {
-		return 1
+		return min(len(nodes), 1)
 	}
-	return min(len(children), b.plan.Parallel)
+	return min(len(nodes), b.plan.Parallel)
 }
 
 func (c *Context) request(definition *v1alpha1.PipelineDefinition, parameters map[string]apiextensionsv1.JSON) Request {

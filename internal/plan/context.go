@@ -42,6 +42,8 @@ func (c *Context) Complete(step *Step, provided map[string]datatype.Value) (runs
 	switch step.Node.Type {
 	case v1alpha1.NodeCalculator:
 		step.Call, err = calculation(step.Node, values)
+	case v1alpha1.NodeScript:
+		step.Script, err = c.scriptJob(step.Node, values)
 	case v1alpha1.NodePipeline:
 		step.Child, err = c.child(step.Node, values)
 		step.Atomic = err == nil && len(step.Child.Plan.Writes) == 0

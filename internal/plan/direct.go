@@ -15,7 +15,7 @@ const heldResult = "__result__"
 func (b *builder) direct(step *Step, node *v1alpha1.Node) error {
 	changed := Changes(node)
 	switch target := node.Target(); {
-	case node.Type == v1alpha1.NodeCalculator:
+	case node.Type == v1alpha1.NodeCalculator, node.ContextKey != "":
 		step.Action = cmp.Or(step.Action, Calculate)
 	case target == v1alpha1.TargetCaller && step.Attempts > 1:
 		step.Action, step.Table.Name = Return, heldResult

@@ -31,6 +31,13 @@ func (t *Templates) Flow(node *v1alpha1.Node) (Flow, error) {
 		err := flow.addCalculator(node)
 		return flow, err
 	}
+	if node.Type == v1alpha1.NodeScript {
+		template, err := ScriptOf(t.catalog, *node.Template)
+		if err == nil {
+			flow.AddScript(node, &template.Contract)
+		}
+		return flow, err
+	}
 	if node.Type == v1alpha1.NodePipeline {
 		for _, given := range node.Parameters {
 			if key, refers := Reference(given); refers {
@@ -83,7 +90,7 @@ func (g *Graph) Writers(flows []Flow) map[string]Writers {
 	for node := range g.nodes {
 		made := flows[node].Tables.Creates
 		if g.nodes[node].Target() == v1alpha1.TargetScratch {
-			made = []string{g.nodes[node].Output.Table}
+			made = append([]string{g.nodes[node].Output.Table}, made...)
 		}
 		for _, table := range made {
 			writers[table] = Writers{append(writers[table].Makers, node), writers[table].Changers}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/calculator"
+	"github.com/datapipelines-dev/datapipelines/internal/script"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
 
@@ -24,16 +25,20 @@ type Plan struct {
 	Writes []string `json:"writes,omitempty"`
 	// ChildrenMb is the most memory that the scratch databases of its children take at once.
 	ChildrenMb int `json:"childrenMb,omitempty"`
+	// ScriptsMb is the most that the processes of its scripts take at once.
+	ScriptsMb int `json:"scriptsMb,omitempty"`
+	// Tested is set when each step is one of this script's tests.
+	Tested *v1alpha1.TemplateDefinition `json:"tested,omitempty"`
 	// Context is set when a step has a Node.
 	Context *Context `json:"context,omitempty"`
 }
 
-// ScratchMb is the most memory that the run's scratch databases take at once, its children's included.
+// ScratchMb is the most memory that the run's scratch databases and scripts take at once, its children's included.
 func (p *Plan) ScratchMb() int {
 	if p.Scratch == nil {
-		return p.ChildrenMb
+		return p.ScriptsMb + p.ChildrenMb
 	}
-	return p.Scratch.MemoryMb + p.ChildrenMb
+	return p.Scratch.MemoryMb + p.ScriptsMb + p.ChildrenMb
 }
 
 // Scratch holds the limits of a run's scratch database.
@@ -55,7 +60,7 @@ const (
 	Write     Action = "write"     // write the rows to Table in Datasource
 	Return    Action = "return"    // give the rows to the caller, by way of the scratch table Table if there is one
 	Provide   Action = "provide"   // give later steps the values of the one row, as Keys
-	Calculate Action = "calculate" // give later steps a calculator's outputs, as Keys
+	Calculate Action = "calculate" // give later steps a calculator's outputs or a script's value, as Keys
 	Supplied  Action = "supplied"  // do nothing, since the caller has given the keys
 	Discard   Action = "discard"   // read the rows, and keep none
 	Check     Action = "check"     // record whether the rows are as Expected
@@ -71,10 +76,11 @@ type Step struct {
 	// Needs has a list of places for each table and key that the step uses. It is skipped if all in one list were.
 	Needs [][]int `json:"needs,omitempty"`
 	// Node is set when the step depends on what the run will find. Context.Complete then gives it its
-	// statement, its child or its call.
-	Node  *v1alpha1.Node   `json:"node,omitempty"`
-	Child *Child           `json:"-"`
-	Call  *calculator.Call `json:"-"`
+	// statement, its child, its call or its script.
+	Node   *v1alpha1.Node   `json:"node,omitempty"`
+	Child  *Child           `json:"-"`
+	Call   *calculator.Call `json:"-"`
+	Script *script.Job      `json:"-"`
 
 	Source    string           `json:"source,omitempty"`
 	Statement source.Statement `json:"statement"`

@@ -12,6 +12,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/script"
 )
 
 // What a run gets when its author asks for nothing.
@@ -125,8 +126,11 @@ func (b *builder) step(node *v1alpha1.Node, flow *Flow, provided map[string]int)
 		Timeout:          b.allow(cmp.Or(node.Timeout, b.definition.Settings.NodeTimeout).Or(0)),
 		StatementTimeout: b.statementTimeout(node, node.Source),
 	}
-	if node.Type == v1alpha1.NodePipeline {
-		step.StatementTimeout = 0 // The child's statements have their own.
+	if !node.HasStatement() {
+		step.StatementTimeout = 0 // A child's statements have their own, and so have a script's calls.
+	}
+	if node.Type == v1alpha1.NodeScript && len(flow.Tables.Reads) > 0 {
+		b.plan.Datasources = append(b.plan.Datasources, v1alpha1.Scratch)
 	}
 	if node.Type == v1alpha1.NodeCalculator {
 		if given, err := supplied(flow.Provides, b.Values); given || err != nil {
@@ -194,7 +198,8 @@ func (b *builder) finish() *Plan {
 		}
 	}
 	b.noteNeeds()
-	p.ChildrenMb *= b.childrenAtOnce()
+	p.ChildrenMb *= b.atOnce(v1alpha1.NodePipeline)
+	p.ScriptsMb = script.MemoryMb * b.atOnce(v1alpha1.NodeScript)
 	p.Datasources, p.Writes = distinctDatasources(p.Datasources), distinctDatasources(p.Writes)
 	return p
 }

@@ -71,8 +71,12 @@ func (t *Templates) Pinned(pin v1alpha1.Pin) (Pinned, error) {
 	if !exists {
 		return Pinned{}, missing(t.catalog, ref, fault.TemplateNotFound, fault.TemplateVersionNotFound)
 	}
+	definition := found.(*v1alpha1.TemplateDefinition)
+	if definition.IsScript() {
+		return Pinned{}, fault.ScriptTemplateType.Errorf("%s is a script, which only a node of type SCRIPT runs", ref.ID)
+	}
 	t.open = append(t.open, ref)
-	pinned, err := t.parse(name, found.(*v1alpha1.TemplateDefinition))
+	pinned, err := t.parse(name, definition)
 	t.open = t.open[:len(t.open)-1]
 	if err != nil {
 		return Pinned{}, fmt.Errorf("%s: %w", name, err)

@@ -14,17 +14,20 @@ func (p *pipelineValidator) strayFields(path string, node *v1alpha1.Node) {
 			p.refuse(fault.FieldInvalid, path+"."+name, "a %s node has no %s", node.Type, name)
 		}
 	}
-	const dql, dml, ddl, child, calculator = v1alpha1.NodeDQL, v1alpha1.NodeDML, v1alpha1.NodeDDL, v1alpha1.NodePipeline, v1alpha1.NodeCalculator
+	const dql, dml, ddl = v1alpha1.NodeDQL, v1alpha1.NodeDML, v1alpha1.NodeDDL
+	const child, calculator, script = v1alpha1.NodePipeline, v1alpha1.NodeCalculator, v1alpha1.NodeScript
 	only("source", node.Source != "", dql, dml, ddl)
 	only("sql", node.SQL != "", dql, dml, ddl)
 	only("imports", node.Imports != nil, dql, dml, ddl)
-	only("template", node.Template != nil, dql, dml, ddl)
-	only("statementTimeout", node.StatementTimeout != "", dql, dml, ddl)
+	only("template", node.Template != nil, dql, dml, ddl, script)
+	only("statementTimeout", node.StatementTimeout != "", dql, dml, ddl, script)
 	only("retry", node.Retry != v1alpha1.Retry{}, dql, dml, ddl, child)
 	only("pipeline", node.Pipeline != nil, child)
 	only("parameters", node.Parameters != nil, child)
 	only("kind", node.Kind != "", calculator)
-	only("inputs", node.Inputs != nil, calculator)
-	only("contextKey", node.ContextKey != "", calculator)
+	only("inputs", node.Inputs != nil, calculator, script)
+	only("contextKey", node.ContextKey != "", calculator, script)
 	only("contextKeys", node.ContextKeys != nil, calculator)
+	only("strict", node.Strict, script)
+	only("output.rejects", node.Output != nil && node.Output.Rejects != "", script)
 }

@@ -13,19 +13,24 @@ import (
 
 const maxAttempts = 10
 
-var nodeTypes = []v1alpha1.NodeType{v1alpha1.NodeDQL, v1alpha1.NodeDML, v1alpha1.NodeDDL, v1alpha1.NodePipeline, v1alpha1.NodeCalculator}
+var nodeTypes = []v1alpha1.NodeType{
+	v1alpha1.NodeDQL, v1alpha1.NodeDML, v1alpha1.NodeDDL, v1alpha1.NodePipeline, v1alpha1.NodeCalculator, v1alpha1.NodeScript,
+}
 
 // nodes learns the keys that all nodes give, before it checks the keys that any of them uses.
 func (p *pipelineValidator) nodes() {
 	statements := make([]*surveyed, len(p.Nodes))
 	p.flows, p.dependent, p.size = make([]plan.Flow, len(p.Nodes)), make([]bool, len(p.Nodes)), len(p.Nodes)
-	calculated := plan.Calculated(p.PipelineDefinition)
+	p.objects, p.scripts = map[string]bool{}, map[*v1alpha1.TemplateDefinition]fault.Problems{}
+	calculated, contracts := plan.Calculated(p.PipelineDefinition), map[int]*v1alpha1.Contract{}
 	for i := range p.Nodes {
 		p.fields(i)
 		switch node := &p.Nodes[i]; node.Type {
 		case v1alpha1.NodePipeline:
 		case v1alpha1.NodeCalculator:
 			p.calculatorKeys(i, calculated)
+		case v1alpha1.NodeScript:
+			contracts[i] = p.scriptOf(i)
 		default:
 			statements[i] = p.parse(p.nodePath(i), node)
 			p.dependent[i] = statements[i] != nil && statements[i].dependent
@@ -39,6 +44,8 @@ func (p *pipelineValidator) nodes() {
 			p.flows[i] = p.child(i)
 		case v1alpha1.NodeCalculator:
 			p.flows[i] = p.calculator(i)
+		case v1alpha1.NodeScript:
+			p.flows[i] = p.scriptNode(i, contracts[i])
 		default:
 			p.flows[i] = p.statement(node, statements[i])
 		}
@@ -47,6 +54,7 @@ func (p *pipelineValidator) nodes() {
 			p.flows[i].Uses = append(p.flows[i].Uses, p.condition(p.nodePath(i)+".when", node.When)...)
 		}
 	}
+	p.scriptTables(contracts)
 }
 
 // fields checks those that every type of node has.
@@ -102,6 +110,9 @@ func (p *pipelineValidator) provide(node int, path, key string, value sample) {
 // used reports a name that is neither a parameter nor a key.
 func (p *pipelineValidator) used(dependent bool, path, name string) bool {
 	_, known := p.samples[name]
+	if known && p.objects[name] {
+		p.report(true, fault.ScriptObjectBound, path, "%s is an OBJECT, which only a script can take", name)
+	}
 	if !known && !p.keysUnknown {
 		// A pinned template that gives keys might come to give this one.
 		for i := range p.Nodes {

@@ -28,6 +28,9 @@ func (p *pipelineValidator) output(path string, node *v1alpha1.Node) {
 	default:
 		p.portable(path+".table", output.Table, inNames)
 	}
+	if output.Rejects != "" && p.identifier(path+".rejects", output.Rejects) && output.Target == v1alpha1.TargetCaller {
+		p.refuse(fault.ScriptOutputShape, path+".rejects", "rejects go with target: tempdb; for the caller, say strict: true")
+	}
 	if output.Target != v1alpha1.TargetDatasource {
 		if output.Datasource != "" || output.Mode != "" {
 			p.refuse(fault.OutputTargetInvalid, path, "datasource and mode go with target: datasource")

@@ -32,6 +32,9 @@ type pipelineValidator struct {
 	dependent []bool
 	// keysUnknown is true when a node gives keys and its statement is not at hand.
 	keysUnknown bool
+	// objects are the keys that only scripts can use, and scripts holds the problems of each that is pinned.
+	objects map[string]bool
+	scripts map[*v1alpha1.TemplateDefinition]fault.Problems
 	lineage
 }
 
@@ -50,6 +53,7 @@ func (v *validator) pipeline(path string, definition *v1alpha1.PipelineDefinitio
 	p.dependencies()
 	p.callers()
 	p.tables()
+	p.rejectsTables()
 	p.samples, p.keysUnknown = forChecks, false
 	for i := range p.Checks {
 		p.check(i)

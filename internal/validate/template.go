@@ -15,6 +15,17 @@ var allDialects = []v1alpha1.Dialect{v1alpha1.Postgres, v1alpha1.MySQL, v1alpha1
 
 func (v *validator) template(path string, definition *v1alpha1.TemplateDefinition) {
 	v.prose(path, definition.DisplayName, definition.Description)
+	if definition.Type != "" && !oneOf(v, fault.FieldInvalid, path+".type", definition.Type, v1alpha1.SQL, v1alpha1.JSONata, v1alpha1.JavaScript) {
+		return
+	}
+	if definition.IsScript() {
+		v.script(path, definition)
+		return
+	}
+	if !definition.Contract.IsZero() || len(definition.Invariants)+len(definition.Tests) > 0 {
+		v.refuse(fault.FieldInvalid, path+".type", "contract, invariants and tests are a script's; say type: javascript or jsonata")
+		return
+	}
 	dialects := allDialects
 	if definition.Dialect != "" && oneOf(v, fault.DialectInvalid, path+".dialect", definition.Dialect, allDialects...) {
 		dialects = []v1alpha1.Dialect{definition.Dialect}

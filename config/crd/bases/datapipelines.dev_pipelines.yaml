@@ -189,16 +189,17 @@ spec:
                     inputs:
                       additionalProperties:
                         x-kubernetes-preserve-unknown-fields: true
-                      description: Inputs are what a calculator takes. Each is a literal,
-                        or "$key" for one of this run's values.
+                      description: |-
+                        Inputs are what a calculator or a script takes. Each is a literal, "$key" for one of this run's
+                        values, or for a script's table the name of a scratch table.
                       type: object
                     kind:
                       description: Kind names the calculator that a CALCULATOR node
                         calls, such as period_start.
                       type: string
                     output:
-                      description: Output says where the rows go. Without it a DQL
-                        node's go to the caller, and a PIPELINE node's nowhere.
+                      description: Output says where the rows go. Without it a query's
+                        or a script's go to the caller, and a PIPELINE node's nowhere.
                       properties:
                         datasource:
                           description: Datasource is the Datasource to write to.
@@ -206,6 +207,10 @@ spec:
                         mode:
                           description: Mode is replace, which first deletes the table's
                             rows, or append. Either is one transaction.
+                          type: string
+                        rejects:
+                          description: Rejects is the scratch table to make of the
+                            rows that a script rejects.
                           type: string
                         table:
                           description: |-
@@ -259,11 +264,16 @@ spec:
                         body is.
                       type: string
                     statementTimeout:
-                      description: StatementTimeout bounds the node's statement.
+                      description: StatementTimeout bounds the node's statement, or
+                        each call of its script.
                       type: string
+                    strict:
+                      description: Strict makes a SCRIPT node fail at the first row
+                        that it rejects.
+                      type: boolean
                     template:
-                      description: Template pins the statement. A node has either
-                        this or sql.
+                      description: Template pins the statement, in place of sql, or
+                        the script.
                       properties:
                         id:
                           description: ID is the definition's path, such as finance/revenue/fetch_orders,
@@ -281,7 +291,7 @@ spec:
                     type:
                       description: |-
                         Type is DQL (a query), DML (INSERT, UPDATE, DELETE or MERGE), DDL (a change of structure),
-                        PIPELINE (a run of another pipeline) or CALCULATOR (a value worked out from others).
+                        PIPELINE (a run of another pipeline), CALCULATOR (a value worked out from others) or SCRIPT.
                       type: string
                     when:
                       description: |-

@@ -64,8 +64,136 @@ spec:
               body:
                 description: |-
                   Body is the SQL. A value is written :name and reaches the database as a bind. Structure is
-                  written with Go's text/template.
+                  written with Go's text/template. A script's is one JSONata expression, or the body of the
+                  JavaScript function main(input).
                 type: string
+              contract:
+                description: Contract is what a script takes and gives.
+                properties:
+                  inputs:
+                    additionalProperties:
+                      description: Shape is a table, which has columns, or else a
+                        value, which has a type.
+                      properties:
+                        columns:
+                          description: Columns are those of a table.
+                          items:
+                            description: ScriptColumn is a column that a script takes
+                              or gives.
+                            properties:
+                              name:
+                                description: Name is the column's name, and its member's
+                                  in a row.
+                                type: string
+                              precision:
+                                description: Precision is how many digits a decimal
+                                  may have in all. It goes with scale.
+                                format: int32
+                                type: integer
+                              required:
+                                description: Required refuses NULL.
+                                type: boolean
+                              scale:
+                                description: Scale is how many of those digits follow
+                                  the point.
+                                format: int32
+                                type: integer
+                              type:
+                                description: |-
+                                  Type is BOOLEAN, INTEGER, BIGINTEGER, DECIMAL, BIGDECIMAL, STRING, DATE, TIME or TIMESTAMP. A
+                                  value may also be an OBJECT, which is any JSON, and which only another script can take.
+                                type: string
+                            type: object
+                          type: array
+                        list:
+                          description: List makes a value a list of its type.
+                          type: boolean
+                        precision:
+                          description: Precision is how many digits a decimal may
+                            have in all. It goes with scale.
+                          format: int32
+                          type: integer
+                        required:
+                          description: Required refuses NULL.
+                          type: boolean
+                        scale:
+                          description: Scale is how many of those digits follow the
+                            point.
+                          format: int32
+                          type: integer
+                        type:
+                          description: |-
+                            Type is BOOLEAN, INTEGER, BIGINTEGER, DECIMAL, BIGDECIMAL, STRING, DATE, TIME or TIMESTAMP. A
+                            value may also be an OBJECT, which is any JSON, and which only another script can take.
+                          type: string
+                      type: object
+                    description: Inputs are the members of the script's input, by
+                      name.
+                    type: object
+                  mode:
+                    description: |-
+                      Mode is row, to be called for each row of one table; table, to be called once and give rows; or
+                      value, to be called once and give one value.
+                    type: string
+                  output:
+                    description: Output is a table, or in value mode a value.
+                    properties:
+                      columns:
+                        description: Columns are those of a table.
+                        items:
+                          description: ScriptColumn is a column that a script takes
+                            or gives.
+                          properties:
+                            name:
+                              description: Name is the column's name, and its member's
+                                in a row.
+                              type: string
+                            precision:
+                              description: Precision is how many digits a decimal
+                                may have in all. It goes with scale.
+                              format: int32
+                              type: integer
+                            required:
+                              description: Required refuses NULL.
+                              type: boolean
+                            scale:
+                              description: Scale is how many of those digits follow
+                                the point.
+                              format: int32
+                              type: integer
+                            type:
+                              description: |-
+                                Type is BOOLEAN, INTEGER, BIGINTEGER, DECIMAL, BIGDECIMAL, STRING, DATE, TIME or TIMESTAMP. A
+                                value may also be an OBJECT, which is any JSON, and which only another script can take.
+                              type: string
+                          type: object
+                        type: array
+                      list:
+                        description: List makes a value a list of its type.
+                        type: boolean
+                      precision:
+                        description: Precision is how many digits a decimal may have
+                          in all. It goes with scale.
+                        format: int32
+                        type: integer
+                      required:
+                        description: Required refuses NULL.
+                        type: boolean
+                      scale:
+                        description: Scale is how many of those digits follow the
+                          point.
+                        format: int32
+                        type: integer
+                      type:
+                        description: |-
+                          Type is BOOLEAN, INTEGER, BIGINTEGER, DECIMAL, BIGDECIMAL, STRING, DATE, TIME or TIMESTAMP. A
+                          value may also be an OBJECT, which is any JSON, and which only another script can take.
+                        type: string
+                    type: object
+                  rejects:
+                    description: Rejects lets the script set rows aside with reject(reason).
+                    type: boolean
+                type: object
               description:
                 description: Description says what the statement is for.
                 type: string
@@ -95,6 +223,22 @@ spec:
                       description: Version is its number, from 1.
                       format: int32
                       type: integer
+                  type: object
+                type: array
+              invariants:
+                description: Invariants hold after every call of a script, 20 at most.
+                items:
+                  description: Invariant is something that holds after every call
+                    of a script, in tests and in runs.
+                  properties:
+                    expression:
+                      description: Expression is JSONata that gives true. It sees
+                        inputs, rejects, and rows or value.
+                      type: string
+                    name:
+                      description: 'Name names the invariant: lowercase letters, digits
+                        and underscores, 63 at most.'
+                      type: string
                   type: object
                 type: array
               library:
@@ -141,6 +285,51 @@ spec:
                     format: int32
                     type: integer
                 type: object
+              tests:
+                description: Tests must pass before a script is released, 50 at most.
+                  In one of them no table has rows.
+                items:
+                  description: ScriptTest is an input, and what a script must make
+                    of it.
+                  properties:
+                    expected:
+                      description: Expected is the result that passes.
+                      properties:
+                        output:
+                          description: Output is the list of rows, in order, or the
+                            value. Left out, it is no rows, or NULL.
+                          x-kubernetes-preserve-unknown-fields: true
+                        refusal:
+                          description: Refusal is the code that the script must fail
+                            with, such as pipeline.script.evaluation_failed.
+                          type: string
+                        rejects:
+                          description: Rejects are the reasons of the rejected rows,
+                            in order.
+                          items:
+                            type: string
+                          type: array
+                      type: object
+                    input:
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: Input has a list of rows for each table, and each
+                        value. What it leaves out is empty, or NULL.
+                      type: object
+                    name:
+                      description: 'Name names the test: lowercase letters, digits
+                        and underscores, 63 at most.'
+                      type: string
+                    now:
+                      description: Now is the timestamp that the script's clock shows.
+                        The default is 2026-01-01T00:00:00Z.
+                      type: string
+                  type: object
+                type: array
+              type:
+                description: Type is sql (the default), or for a script jsonata or
+                  javascript.
+                type: string
             type: object
           status:
             default:
