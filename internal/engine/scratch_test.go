@@ -110,3 +110,11 @@ func TestScratchSpillsWithinItsLimitsAndLeavesNothing(t *testing.T) {
 	r.fails(fault.ScratchExhausted, "raise settings.tempdb.config.maxMemoryMb or maxSpillMb")
 	r.Expect(os.ReadDir(r.spillDir)).To(BeEmpty())
 }
+
+func TestAQueryThatIsStagedRunsOnceThoughAColumnEndsInANumber(t *testing.T) {
+	r := pipeline(t, nodes(
+		node("counter", "DDL", "tempdb", "CREATE SEQUENCE runs", ""),
+		stage("staged", "tempdb", "SELECT nextval('runs') AS sales_2026", "dependsOn: [counter]"),
+		node("q", "DQL", "tempdb", "SELECT currval('runs')", "dependsOn: [staged]")))
+	r.Expect(r.succeeds()).To(Equal(`[["1"]]`))
+}

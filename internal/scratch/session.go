@@ -126,10 +126,13 @@ func (s *session) mayHaveRenamed(table string) bool {
 	if mapping.TableDescriptionCreate(s.handle, schema, name, &description) == mapping.StateError {
 		return true
 	}
+	earlier := map[string]bool{}
 	for column := range mapping.TableDescriptionGetColumnCount(description) {
-		if renamed.MatchString(mapping.TableDescriptionGetColumnName(description, column)) {
+		name := strings.ToLower(mapping.TableDescriptionGetColumnName(description, column))
+		if earlier[renamed.ReplaceAllString(name, "")] {
 			return true
 		}
+		earlier[name] = true
 	}
 	return false
 }
