@@ -4,6 +4,9 @@ import "slices"
 
 var endsSelectList = []string{"from", "where", "group", "having", "order", "limit", "union", "except", "intersect", ";"}
 
+// keepsSelectList are the words after which one of those ends nothing, as in IS DISTINCT FROM and WITHIN GROUP.
+var keepsSelectList = []string{"as", "distinct", "within", "."}
+
 // columnsOf finds the names in the outermost SELECT's list: after AS, or of a plain column. An
 // expression without AS has none that every database agrees on.
 func columnsOf(words []Token) []string {
@@ -18,7 +21,7 @@ func columnsOf(words []Token) []string {
 		case depth > 0:
 		case start < 0 && word.Is("select") || start == i && word.Is("distinct"):
 			start = i + 1
-		case start < 0 || i > start && (words[i-1].Is("as") || words[i-1].Is("distinct")):
+		case start < 0 || i > start && slices.ContainsFunc(keepsSelectList, words[i-1].Is):
 		case word.Is(",") || slices.ContainsFunc(endsSelectList, word.Is):
 			if name, named := nameOf(words[start:i]); named && !slices.Contains(names, name) {
 				names = append(names, name)

@@ -20,8 +20,17 @@ type Survey struct {
 	Literals []string
 }
 
-// Survey reads every branch of the template, and of the macros that it calls.
+// Survey reads every branch of the template, and of the macros that it calls. It does so once,
+// and its callers share the lists.
 func (t *Template) Survey(dialect v1alpha1.Dialect) Survey {
+	survey, done := t.surveys.Load(dialect)
+	if !done {
+		survey, _ = t.surveys.LoadOrStore(dialect, t.survey(dialect))
+	}
+	return survey.(Survey)
+}
+
+func (t *Template) survey(dialect v1alpha1.Dialect) Survey {
 	s := surveyor{names: map[string]bool{}, visited: map[visit]bool{}}
 	s.macro(t.main, shape{root: true})
 	// An open string is reported when the template is rendered. What precedes it still counts.
@@ -31,9 +40,21 @@ func (t *Template) Survey(dialect v1alpha1.Dialect) Survey {
 			s.names[token.Text[1:]] = true
 		}
 	}
-	words := significant(tokens)
-	return Survey{Parameters: slices.Sorted(maps.Keys(s.names)), Tables: tablesOf(words), Columns: columnsOf(words), Literals: s.literals}
+	// Both arms of FROM {{if}}a{{else}}b{{end}} are tables, and those of {{if}}a{{else}}b{{end}} AS c one column.
+	var joined []Token
+	listed := significant(tokens)
+	for i, word := range listed {
+		if word.Kind == slot {
+			listed[i] = Token{Kind: Symbol, Text: ","}
+		} else {
+			joined = append(joined, word)
+		}
+	}
+	return Survey{Parameters: slices.Sorted(maps.Keys(s.names)), Tables: tablesOf(listed), Columns: columnsOf(joined), Literals: s.literals}
 }
+
+// betweenArms stands where an else did. It is an empty slot, which no SQL can hold.
+const betweenArms = "\n" + string(slotMark) + string(slotMark) + " "
 
 // shape is what is known of an operand before rendering: whether it is the parameters themselves,
 // or a dict that holds them under some keys.
@@ -100,8 +121,7 @@ func (s *surveyor) branch(m *macro, branch *parse.BranchNode, outer scope) {
 	s.text.WriteByte(' ')
 	s.list(m, branch.List, inner)
 	if branch.ElseList != nil {
-		// With a comma between them, both arms of FROM {{if}}a{{else}}b{{end}} read as tables.
-		s.text.WriteString("\n, ")
+		s.text.WriteString(betweenArms)
 		inner["."] = outer["."]
 		s.list(m, branch.ElseList, inner)
 	}

@@ -44,9 +44,10 @@ func TestASurveyFindsTheTablesThatAStatementNames(t *testing.T) {
 		"SELECT (WITH t AS (SELECT 1) FROM t) FROM t":                                            "t||",
 		"FROM {{ if .a }}t1{{ else }}t2{{ end }}":                                                "t1 t2||",
 		"PIVOT t ON a, b USING sum(c)":                                                           "t||",
-		"INSERT INTO t (a, b) SELECT a, b FROM s ON CONFLICT DO UPDATE SET a = 1, b = 2":         "s|t|",
-		"UPDATE t SET a = 1, b = 2 FROM s":                                                       "s|t|",
-		"DELETE FROM t USING s1, s2":                                                             "s1 s2|t|",
+		"INSERT INTO t (a, b) SELECT a, b FROM s ON CONFLICT DO UPDATE SET a = 1, b = 2":         "s t|t|",
+		"UPDATE t SET a = 1, b = 2 FROM s":                                                       "s t|t|",
+		"DELETE FROM t USING s1, s2":                                                             "s1 s2 t|t|",
+		"INSERT INTO t FROM s":                                                                   "s|t|",
 		"CREATE OR REPLACE VIEW v AS FROM t":                                                     "t||v",
 		"CREATE TABLE IF NOT EXISTS t (a INT REFERENCES s (a), b INT)":                           "s||t",
 		"CREATE UNIQUE INDEX i ON t (a)":                                                         "|t|",
@@ -56,5 +57,17 @@ func TestASurveyFindsTheTablesThatAStatementNames(t *testing.T) {
 		tables := surveyOf(t, sql).Tables
 		got := strings.Join(tables.Reads, " ") + "|" + strings.Join(tables.Changes, " ") + "|" + strings.Join(tables.Creates, " ")
 		NewWithT(t).Expect(got).To(Equal(want), sql)
+	}
+}
+
+func TestASurveyFindsTheNamesThatAQueryGives(t *testing.T) {
+	for sql, want := range map[string]string{
+		"SELECT t.a, t.limit, percentile_cont(0.5) WITHIN GROUP (ORDER BY x) AS c FROM t GROUP BY d, e": "a limit c",
+
+		"SELECT {{ if .x }}a{{ else }}b{{ end }} AS c FROM t":                  "c",
+		"SELECT {{ if .x }}1 AS a, 2 AS b{{ else }}3 AS a, 4 AS b{{ end }}":    "a b",
+		"{{ if .x }}SELECT 1 AS a{{ else }}SELECT max(b) AS a FROM t{{ end }}": "a",
+	} {
+		NewWithT(t).Expect(strings.Join(surveyOf(t, sql).Columns, " ")).To(Equal(want), sql)
 	}
 }

@@ -64,6 +64,10 @@ func tablesOf(words []Token) Tables {
 			f.name(expected)
 		}
 	}
+	// What these do to a table depends on the rows that it has.
+	if slices.ContainsFunc(words, func(t Token) bool { return t.Is("update") || t.Is("delete") || t.Is("merge") || t.Is("truncate") }) {
+		f.found.Reads = append(f.found.Reads, f.found.Changes...)
+	}
 	var tables Tables
 	tables.Add(f.found)
 	return tables

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"text/template/parse"
 )
 
@@ -19,6 +20,8 @@ type Template struct {
 	main *macro
 	// macros are those that the body itself defines.
 	macros map[string]*macro
+	// surveys holds a Survey for each dialect that was asked for.
+	surveys sync.Map
 }
 
 // macro is a template's body, or one of its {{ define }} blocks.

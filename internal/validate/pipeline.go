@@ -24,9 +24,10 @@ const maxSuggestions = 50
 type pipelineValidator struct {
 	*validator
 	*v1alpha1.PipelineDefinition
-	path    string
-	graph   *plan.Graph
-	samples map[string]sample
+	path     string
+	graph    *plan.Graph
+	samples  map[string]sample
+	rendered map[use]rendered
 	// flows holds what each node may take and give, and dependent whether another object has a part in that.
 	flows     []plan.Flow
 	dependent []bool
@@ -47,7 +48,7 @@ func (v *validator) pipeline(path string, definition *v1alpha1.PipelineDefinitio
 	if !p.sizes() {
 		return p.lineage
 	}
-	p.samples = v.context(path+".parameters", definition)
+	p.samples, p.rendered = v.context(path+".parameters", definition), map[use]rendered{}
 	forChecks := maps.Clone(p.samples)
 	p.nodes()
 	p.dependencies()

@@ -24,6 +24,7 @@ var sampleTexts = map[datatype.Type]string{
 // survey reads a template in each of its dialects, and keeps the parameters that all of them see.
 func survey(template *sqltext.Template, dialects []v1alpha1.Dialect) sqltext.Survey {
 	agreed := template.Survey(dialects[0])
+	agreed.Parameters = slices.Clone(agreed.Parameters)
 	for _, dialect := range dialects[1:] {
 		seen := template.Survey(dialect).Parameters
 		agreed.Parameters = slices.DeleteFunc(agreed.Parameters, func(name string) bool {
@@ -34,30 +35,53 @@ func survey(template *sqltext.Template, dialects []v1alpha1.Dialect) sqltext.Sur
 	return agreed
 }
 
-// render renders a body with sample values, and returns the statements that came out. declared is
-// nil where no pipeline says what types the parameters have.
-func (v *validator) render(b body, declared map[string]sample) []sqltext.Statement {
+// rendered is what came of rendering a body with sample values.
+type rendered struct {
+	tables sqltext.Tables
+	// sessionVerb and changingVerb start a statement that only affects its session, and one that changes data.
+	sessionVerb, changingVerb string
+	failure                   error
+}
+
+// render tries a body in each of its dialects. declared is nil where no pipeline says what types
+// the parameters have.
+func render(b body, declared map[string]sample) (r rendered) {
 	if b.whole == nil {
-		return nil
+		return r
 	}
 	var statements []sqltext.Statement
 	var failures []error
 	for _, dialect := range b.dialects {
-		rendered, err := trials(b.whole, dialect, declared)
+		tried, err := trials(b.whole, dialect, declared)
 		if err != nil {
 			failures = append(failures, err)
 		} else if statements == nil {
-			statements = rendered
+			statements = tried
 		}
 	}
-	switch {
-	case len(failures) < len(b.dialects):
-	case dependsOnValues(failures[0]) || errors.Is(failures[0], sqltext.ErrTooMuchWork):
-		v.report(b.dependent, fault.TemplateRenderFailed, b.path, "with sample values: %v", failures[0])
-	default:
-		v.report(b.dependent, fault.StatementInvalid, b.path, "%v", failures[0])
+	if len(failures) == len(b.dialects) {
+		r.failure = failures[0]
 	}
-	return statements
+	for _, statement := range slices.Backward(statements) {
+		r.tables.Add(statement.Tables())
+		if statement.OnlyAffectsSession() {
+			r.sessionVerb = statement.Verb()
+		} else if statement.Changes() {
+			r.changingVerb = statement.Verb()
+		}
+	}
+	return r
+}
+
+// renderFailure reports why a body gave no statement, if it failed.
+func (v *validator) renderFailure(b body, failure error) {
+	switch {
+	case failure == nil:
+	case dependsOnValues(failure) || errors.Is(failure, sqltext.ErrTooMuchWork):
+		v.report(b.dependent, fault.TemplateRenderFailed, b.path, "with sample values: %v", failure)
+	default:
+		v.report(b.dependent, fault.StatementInvalid, b.path, "%v", failure)
+	}
 }
 
 // trials renders a template with a value for every parameter, then with only those that a run must

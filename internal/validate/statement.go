@@ -77,6 +77,12 @@ func (p *pipelineValidator) parse(path string, node *v1alpha1.Node) *surveyed {
 	return &s
 }
 
+// use is a template on a source. It is rendered once, however many nodes pin it.
+type use struct {
+	template *sqltext.Template
+	source   string
+}
+
 // statement checks one against the keys that the pipeline has, and returns its flow.
 func (p *pipelineValidator) statement(node *v1alpha1.Node, s *surveyed) (flow plan.Flow) {
 	if s == nil {
@@ -87,18 +93,22 @@ func (p *pipelineValidator) statement(node *v1alpha1.Node, s *surveyed) (flow pl
 		_, isOwn := slices.BinarySearch(s.alone.Parameters, name)
 		p.used(!isOwn, s.path, name)
 	}
-	statements := p.render(s.body, p.samples)
-	for _, statement := range statements {
-		if node.Source == v1alpha1.Scratch {
-			flow.Tables.Add(statement.Tables())
-		}
+	key := use{s.whole, node.Source}
+	r, done := p.rendered[key]
+	if !done {
+		r = render(s.body, p.samples)
+		p.rendered[key] = r
 	}
-	if at := slices.IndexFunc(statements, sqltext.Statement.OnlyAffectsSession); at >= 0 {
+	p.renderFailure(s.body, r.failure)
+	if node.Source == v1alpha1.Scratch {
+		flow.Tables.Add(r.tables)
+	}
+	if r.sessionVerb != "" {
 		p.report(s.dependent, fault.StatementInvalid, s.path,
-			"this %s would affect only its own session, and each node has a fresh one", strings.ToUpper(statements[at].Verb()))
-	} else if at := slices.IndexFunc(statements, sqltext.Statement.Changes); at >= 0 && node.Type == v1alpha1.NodeDQL {
+			"this %s would affect only its own session, and each node has a fresh one", strings.ToUpper(r.sessionVerb))
+	} else if r.changingVerb != "" && node.Type == v1alpha1.NodeDQL {
 		p.report(s.dependent, fault.StatementInvalid, s.path,
-			"a query is read-only; %s needs a node of type DML or DDL", strings.ToUpper(statements[at].Verb()))
+			"a query is read-only; %s needs a node of type DML or DDL", strings.ToUpper(r.changingVerb))
 	}
 	return flow
 }

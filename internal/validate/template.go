@@ -43,7 +43,7 @@ func (v *validator) template(path string, definition *v1alpha1.TemplateDefinitio
 	default:
 		// The parameters' types are a pipeline's to declare, so only the SQL that comes out is judged.
 		parsed.dialects = dialects
-		v.render(parsed, nil)
+		v.renderFailure(parsed, render(parsed, nil).failure)
 	}
 }
 

@@ -119,6 +119,8 @@ func TestOneMistakeInAPipelineIsOneProblem(t *testing.T) {
 		"nodes: [" + stage + "{" + query + "template: {id: t/reads, version: 1}}]": "~spec.nodes[1].dependsOn: q reads",
 		"nodes: [" + stage + "{id: d, type: DML, source: tempdb, sql: DELETE FROM staged, dependsOn: [s]}, {" + query +
 			"sql: FROM staged, dependsOn: [s]}]": "spec.nodes[2].dependsOn: q reads the scratch table staged, but does not depend on d",
+		"nodes: [" + stage + "{id: i, type: DML, source: tempdb, sql: INSERT INTO staged SELECT 2, dependsOn: [s]}, " +
+			"{id: u, type: DML, source: tempdb, sql: UPDATE staged SET a = 3, dependsOn: [s]}]": "spec.nodes[2].dependsOn: u changes the scratch table staged, but does not depend on i",
 
 		"nodes: [{id: a, " + write + "datasource: pg}}]":                   "spec.nodes[0].output.mode: it is missing; use replace or append",
 		"nodes: [{id: a, " + write + "mode: append}}]":                     "spec.nodes[0].output.datasource: name the Datasource",
@@ -288,4 +290,18 @@ func BenchmarkRefusingACycleThroughFiveThousandNodes(b *testing.B) {
 	for b.Loop() {
 		problemsOf(b, text)
 	}
+}
+
+func TestATemplateThatManyNodesPinCostsAsMuchAsOne(t *testing.T) {
+	allocations := func(count int) float64 {
+		var nodes strings.Builder
+		for i := range count {
+			fmt.Fprintf(&nodes, "{id: n%d, type: DML, source: tempdb, template: {id: t/long, version: 1}}, ", i)
+		}
+		long := template("t.long", "body: 'INSERT INTO t VALUES (0){{ range 5000 }}, ({{ . }}){{ end }}'")
+		return testing.AllocsPerRun(1, func() {
+			NewWithT(t).Expect(problemsOf(t, long, document("Pipeline", "test.p", "nodes: ["+nodes.String()+"]"))).To(BeEmpty())
+		})
+	}
+	NewWithT(t).Expect(allocations(50)).To(BeNumerically("<", 2*allocations(1)))
 }
