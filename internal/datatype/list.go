@@ -1,6 +1,9 @@
 package datatype
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strconv"
+)
 
 // ListOf makes one value of several, none of which is NULL or a list. They are kept as JSON so that
 // a Value can be compared with ==.
@@ -40,6 +43,21 @@ func (v Value) JSON() []byte {
 	}
 	encoded, _ := json.Marshal(v.Text) // It is only text.
 	return encoded
+}
+
+// Bindable is a cell of the column, as Value gave it, in the form in which it can be bound.
+func (c Column) Bindable(cell Value) (Value, error) {
+	if cell.Null {
+		return cell, nil
+	}
+	if c.Layout == Float32 {
+		// Databases widen a real to compare it, and 0.1 is then 0.10000000149011612.
+		narrow, _ := strconv.ParseFloat(cell.Text, 32)
+		cell.Text = string(AppendFloat(nil, narrow, 64))
+	}
+	value, err := FromText(cell.Type, cell.Text)
+	value.Float = c.Layout.Storage() == InFloats
+	return value, err
 }
 
 // Value is one cell of a column.

@@ -21,6 +21,8 @@ type Value struct {
 	Null bool `json:"null,omitempty"`
 	// List is true for a list of values of the Type. Text then holds them, for Items to read.
 	List bool `json:"list,omitempty"`
+	// Float is true for a DECIMAL that came from a float. It is bound as a double, so that it equals what it came from.
+	Float bool `json:"float,omitempty"`
 	// Text is the value's public spelling, as Column.AppendText gives it. A DECIMAL or BIGDECIMAL
 	// is finite and has no exponent; a DATE or TIMESTAMP is in the years 1 to 9999, or infinite.
 	Text string `json:"text,omitempty"`

@@ -21,10 +21,7 @@ func keysOf(keys []string, rows datatype.Rows) (map[string]datatype.Value, error
 		if at < 0 {
 			return nil, fault.ContextInvalid.Errorf("the query gave no column %s; name each key with AS, in every branch", key)
 		}
-		if values[key] = row[at]; row[at].Null {
-			continue
-		}
-		if values[key], err = datatype.FromText(row[at].Type, row[at].Text); err != nil {
+		if values[key], err = rows.Columns()[at].Bindable(row[at]); err != nil {
 			return nil, datatype.Inexact(key, "the value cannot be bound: %v", err)
 		}
 	}

@@ -170,3 +170,39 @@ func TestAChildStopsWithItsParent(t *testing.T) {
 		r.Expect(r.events).To(ContainElement(And(HaveField("Type", engine.NodeFailed), HaveField("Children", HaveLen(1)))))
 	}
 }
+
+func TestANodeRunsIfOnlyABranchThatItDoesNotTakeNeedsWhatWasSkipped(t *testing.T) {
+	const after = "dependsOn: [mark, old], "
+	r := pipeline(t, "parameters: {delta: {type: BOOLEAN}}, "+nodes(
+		node("mark", "DQL", "tempdb", "SELECT 0 AS top", toContext+"when: .delta"),
+		stage("old", "tempdb", "SELECT 7", "when: .delta"),
+		stage("tested", "tempdb", "SELECT {{ if .top }}1{{ else }}2{{ end }}", after),
+		stage("asked", "tempdb", "SELECT 1", after+"when: ge .top 0"),
+		stage("unasked", "tempdb", "SELECT 1", after+"when: or (not .delta) (ge .top 0)"),
+		childNode("takes", "child", after+"parameters: {top: '${top}'}"),
+		childNode("ignores", "child", after+"when: or (not .delta) (ge .top 0)"),
+		node("load", "DQL", "tempdb", "FROM range(2) {{ if .delta }}WHERE range > :top UNION ALL FROM old{{ end }} ORDER BY 1", after),
+	)+andChild("child")+"parameters: {top: {type: INTEGER}}, "+nodes(stage("n", "tempdb", "SELECT :top", "")))
+	r.Expect(r.give("delta", "true").succeeds()).To(Equal(`[["1"],["7"]]`))
+	r.Expect(r.give("delta", "false").succeeds()).To(Equal(`[["0"],["1"]]`))
+	r.Expect(phases(r.run())).To(Equal(
+		"mark=SKIPPED old=SKIPPED tested=SKIPPED asked=SKIPPED unasked=SUCCEEDED takes=SKIPPED ignores=SUCCEEDED load=SUCCEEDED"))
+}
+
+func TestAKeyThatIsAFloatEqualsTheValueThatItCameFrom(t *testing.T) {
+	for server, table := range map[servers.Server]string{
+		servers.Postgres: "t (r real, d float8)", servers.MariaDB: "t (r float, d double)", servers.MySQL: "t (r float, d double)",
+	} {
+		db := server.New(t)
+		db.Run(t, "CREATE TABLE "+table)
+		db.Run(t, "INSERT INTO t VALUES (0.1, 3.3333333333333333e-41)")
+		for _, source := range []string{"db", "tempdb"} {
+			r := pipeline(t, nodes(
+				stage("t", "db", "SELECT r, d FROM t", ""),
+				node("mark", "DQL", source, "SELECT r, d FROM t", toContext+"dependsOn: [t]"),
+				node("q", "DQL", source, "SELECT count(*) FROM t WHERE r = :r AND d = :d", "dependsOn: [mark]"),
+			), db)
+			r.Expect(r.succeeds()).To(Equal(`[["1"]]`), "%s on %s", source, server)
+		}
+	}
+}

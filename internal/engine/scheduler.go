@@ -29,8 +29,9 @@ type task struct {
 	// rows is counted while the task runs; reported is what the last event said of it.
 	rows     atomic.Int64
 	reported int64
-	// known are the keys that had been provided when the task started.
-	known map[string]datatype.Value
+	// known are the keys that had been provided when the task started, and lacking what never will be.
+	known   map[string]datatype.Value
+	lacking plan.Lacking
 
 	// The rest belongs to the task's goroutine until it has been received from finished.
 	took     time.Duration
@@ -107,7 +108,9 @@ func (s *scheduler) run(ctx context.Context) {
 func (s *scheduler) start(ctx context.Context, t *task) {
 	t.started, s.running[t] = time.Now(), true
 	s.announce(NodeStarted, t)
-	t.skipped = slices.ContainsFunc(t.Needs, s.allSkipped)
+	t.lacking = slices.DeleteFunc(slices.Clone(t.Needs), s.met)
+	// A statement that is already rendered needs all that it names.
+	t.skipped = t.Node == nil && len(t.lacking) > 0
 	if t.Node != nil {
 		t.known = maps.Clone(s.provided)
 	}
@@ -129,8 +132,8 @@ func (s *scheduler) start(ctx context.Context, t *task) {
 	}()
 }
 
-func (s *scheduler) allSkipped(places []int) bool {
-	return !slices.ContainsFunc(places, func(place int) bool { return !s.tasks[place].skipped })
+func (s *scheduler) met(need plan.Need) bool {
+	return slices.ContainsFunc(need.Makers, func(place int) bool { return !s.tasks[place].skipped })
 }
 
 func (s *scheduler) finish(t *task, stop context.CancelCauseFunc) {

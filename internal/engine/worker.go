@@ -28,7 +28,7 @@ func (w *worker) work(ctx context.Context, t *task) error {
 		return w.try(ctx, t)
 	}
 	if t.Node != nil {
-		runs, err := w.job.Plan.Context.Complete(&t.Step, t.known)
+		runs, err := w.job.Plan.Context.Complete(&t.Step, t.known, t.lacking)
 		if t.skipped = !runs && err == nil; !runs {
 			return err
 		}

@@ -23,8 +23,12 @@ type Context struct {
 }
 
 // Complete finishes a step that has a Node, with the keys that earlier steps have provided. It
-// reports false for one that its condition skips.
-func (c *Context) Complete(step *Step, provided map[string]datatype.Value) (runs bool, err error) {
+// reports false for one that is skipped: by its condition, or because the branches that it takes
+// use something that is lacking.
+func (c *Context) Complete(step *Step, provided map[string]datatype.Value, lacking Lacking) (runs bool, err error) {
+	if lacking.inInputs(*step.Node, c.Frozen) {
+		return false, nil
+	}
 	values := maps.Clone(c.Values)
 	maps.Copy(values, provided)
 	if step.Node.When != "" {
@@ -32,7 +36,7 @@ func (c *Context) Complete(step *Step, provided map[string]datatype.Value) (runs
 		if err == nil {
 			runs, err = condition.Holds(values)
 		}
-		if err != nil {
+		if err != nil && !lacking.stopped(err) {
 			return false, fault.RenderFailed.Errorf("when: %w", err)
 		}
 		if !runs {
@@ -48,7 +52,11 @@ func (c *Context) Complete(step *Step, provided map[string]datatype.Value) (runs
 		step.Child, err = c.child(step.Node, values)
 		step.Atomic = err == nil && len(step.Child.Plan.Writes) == 0
 	default:
-		_, err = NewTemplates(c.Frozen).render(step, step.Node, values)
+		var statement sqltext.Statement
+		statement, err = NewTemplates(c.Frozen).render(step, step.Node, values)
+		if lacking.stopped(err) || err == nil && step.Source == v1alpha1.Scratch && lacking.among(Flow{Tables: statement.Tables()}) {
+			return false, nil
+		}
 	}
 	return err == nil, err
 }

@@ -121,11 +121,14 @@ func (g *Graph) Races(flows []Flow) []Race {
 		precedes := func(other int) bool { return other == node || g.DependsOn(node, other) }
 		for _, table := range used.Reads {
 			makers, changers := writers[table].Makers, writers[table].Changers
-			all := slices.Concat(makers, changers)
+			all, verb := slices.Concat(makers, changers), "reads the scratch table"
+			if slices.Contains(used.Changes, table) {
+				verb = "changes the scratch table"
+			}
 			if len(makers) > 0 && !slices.ContainsFunc(makers, precedes) {
-				report(node, "reads the scratch table", table, makers[0])
+				report(node, verb, table, makers[0])
 			} else if at := slices.IndexFunc(all, unordered); at >= 0 {
-				report(node, "reads the scratch table", table, all[at])
+				report(node, verb, table, all[at])
 			}
 		}
 		for _, table := range used.Changes {
@@ -136,34 +139,4 @@ func (g *Graph) Races(flows []Flow) []Race {
 		}
 	}
 	return races
-}
-
-// noteNeeds tells each step whose tables and keys it cannot do without, if any may be skipped.
-func (b *builder) noteNeeds() {
-	nodes := b.definition.Nodes
-	if !slices.ContainsFunc(b.plan.Steps, func(step Step) bool { return step.Node != nil && step.Node.When != "" }) {
-		return
-	}
-	writers, providers := b.graph.Writers(b.flows), b.graph.Providers(b.flows)
-	if caller := slices.IndexFunc(b.plan.Steps, func(step Step) bool { return step.Table.Name == v1alpha1.ResultTable }); caller >= 0 {
-		writers[v1alpha1.ResultTable] = Writers{Makers: []int{caller}}
-	}
-	for at, flow := range b.flows {
-		step := &b.plan.Steps[at]
-		// A release's check that has nothing to read must say so, not pass.
-		if step.Action == Check {
-			continue
-		}
-		for _, table := range slices.Concat(flow.Tables.Reads, flow.Tables.Changes) {
-			later := func(maker int) bool { return at < len(nodes) && !b.graph.DependsOn(at, maker) }
-			if makers := slices.DeleteFunc(slices.Clone(writers[table].Makers), later); len(makers) > 0 {
-				step.Needs = append(step.Needs, makers)
-			}
-		}
-		for _, key := range flow.Uses {
-			if provider, provided := providers[key]; provided {
-				step.Needs = append(step.Needs, []int{provider})
-			}
-		}
-	}
 }

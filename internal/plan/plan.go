@@ -73,8 +73,8 @@ type Step struct {
 	Action Action `json:"action"`
 	// After holds the places in Steps of those that must succeed first.
 	After []int `json:"after,omitempty"`
-	// Needs has a list of places for each table and key that the step uses. It is skipped if all in one list were.
-	Needs [][]int `json:"needs,omitempty"`
+	// Needs are the tables and keys that the step would lack if others were skipped.
+	Needs []Need `json:"needs,omitempty"`
 	// Node is set when the step depends on what the run will find. Context.Complete then gives it its
 	// statement, its child, its call or its script.
 	Node   *v1alpha1.Node   `json:"node,omitempty"`

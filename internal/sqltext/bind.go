@@ -46,7 +46,7 @@ func assemble(dialect v1alpha1.Dialect, text string, slots []printed, values map
 		case token.Kind == Bind:
 			value, declared := values[token.Text[1:]]
 			if !declared {
-				return Statement{}, fmt.Errorf("%s is not a declared parameter", token.Text)
+				return Statement{}, UnknownName{fmt.Errorf("%s is not a declared parameter", token.Text), token.Text[1:]}
 			}
 			if !value.List {
 				b.bind(token.Text, value)
@@ -146,6 +146,10 @@ func typedForDuckDB(placeholder string, value datatype.Value) string {
 			native = "HUGEINT"
 		}
 	case datatype.Decimal, datatype.BigDecimal:
+		if value.Float {
+			native = "DOUBLE"
+			break
+		}
 		whole, fraction := value.Digits()
 		precision := max(whole+fraction, datatype.MaxNumberDigits)
 		if value.Type == datatype.BigDecimal {

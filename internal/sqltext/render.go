@@ -3,6 +3,7 @@ package sqltext
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"text/template"
@@ -24,6 +25,24 @@ const (
 // Render's other failures are faults of the SQL that came out.
 type ActionError struct{ error }
 
+func (e ActionError) Unwrap() error { return e.error }
+
+// UnknownName is the failure of a rendering that has come to a name for which it has no value.
+type UnknownName struct {
+	error
+	Name string
+}
+
+// text/template tells of a missing key in words alone.
+var missingKey = regexp.MustCompile(`: map has no entry for key "(\w+)"$`)
+
+func actionError(err error) error {
+	if parts := missingKey.FindStringSubmatch(err.Error()); parts != nil {
+		return ActionError{UnknownName{plainly(err), parts[1]}}
+	}
+	return ActionError{plainly(err)}
+}
+
 // ErrTooMuchWork is the failure of a rendering that has met one of its bounds.
 var ErrTooMuchWork = errors.New("the template does too much")
 
@@ -44,7 +63,7 @@ func (t *Template) Render(dialect v1alpha1.Dialect, values map[string]datatype.V
 	if err := set.ExecuteTemplate(r, t.main.id, root); r.exceeded != nil {
 		return Statement{}, r.exceeded
 	} else if err != nil {
-		return Statement{}, ActionError{plainly(err)}
+		return Statement{}, actionError(err)
 	}
 	return assemble(dialect, r.text.String(), r.slots, values)
 }

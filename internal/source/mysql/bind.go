@@ -72,6 +72,10 @@ func (p *parameters) addValue(value datatype.Value) bool {
 	switch kind := bindKinds[value.Type]; {
 	case value.Null:
 		p.addNull(kind)
+	case value.Float:
+		f, err := strconv.ParseFloat(value.Text, 64)
+		p.addFloat(f)
+		return err == nil
 	case value.Type == datatype.Boolean:
 		return p.addInteger(strings.NewReplacer("true", "1", "false", "0").Replace(value.Text))
 	case kind == proto.MYSQL_TYPE_LONGLONG:

@@ -38,6 +38,8 @@ func bind(statement source.Statement) (*bound, error) {
 		switch {
 		case arg.Null:
 			value = nil
+		case arg.Float:
+			oid = pgtype.Float8OID
 		case arg.Type == datatype.Binary:
 			content, err := base64.StdEncoding.DecodeString(arg.Text)
 			if err != nil {
