@@ -65,6 +65,8 @@ type file struct {
 	path    string
 	text    []byte
 	members []v1alpha1.Member
+	// scheduled are the versions that its Schedules and Backfills pin. Those pins never move.
+	scheduled []numbered
 }
 
 func parse(path string, text []byte) *file {
@@ -73,6 +75,10 @@ func parse(path string, text []byte) *file {
 	for _, document := range set.Documents {
 		if member, ok := document.Object.(v1alpha1.Member); ok {
 			f.members = append(f.members, member)
+		}
+		if recurring, ok := document.Object.(v1alpha1.Recurring); ok && recurring.Recurrence().Pipeline.Version != 0 {
+			ref := recurring.Recurrence().Pipeline.Ref(v1alpha1.KindPipeline)
+			f.scheduled = append(f.scheduled, numbered{name{recurring.GetNamespace(), ref.Kind, ref.ID}, ref.Version})
 		}
 	}
 	return f

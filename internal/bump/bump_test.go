@@ -217,3 +217,11 @@ func TestWhatCannotBeMendedIsRefused(t *testing.T) {
 
 	r.Expect(bump.Make(t.Context(), r.dir, "--all", nil)).Error().To(MatchError(ContainSubstring("is not a commit")))
 }
+
+func TestTheVersionThatASchedulePinsIsKept(t *testing.T) {
+	r := newRepository(t)
+	r.write("schedule.yaml", "{apiVersion: datapipelines.dev/v1alpha1, kind: Schedule, metadata: {name: nightly}, spec: {pipeline: {id: team/report, version: 1}, cron: '@daily'}}")
+	r.write("lib.yaml", library, 1, "2")
+	r.bump()
+	r.Expect(r.read("versions.yaml")).To(And(ContainSubstring("team.report.v1"), ContainSubstring("team.lib.v1")))
+}

@@ -50,6 +50,7 @@ func (b *bumper) stillPinned() ([]v1alpha1.Version, error) {
 	present, drafts := map[numbered]bool{}, map[name]bool{}
 	var pins []numbered
 	for _, f := range b.files {
+		pins = append(pins, f.scheduled...)
 		for _, member := range f.members {
 			number, declared := numberOf(member)
 			present[number], pins = true, append(pins, pinsOf(member)...)

@@ -44,7 +44,7 @@ func (r *backfills) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 		return ctrl.Result{}, err
 	}
 
-	survey := r.survey(ctx, w, before, before.Status.Runs)
+	survey := r.survey(ctx, w, before.Status.Runs)
 	facts := schedule.BackfillFacts{Backfill: before, Cadence: cadence, Reports: survey.reports, Now: r.settings.Clock.Now()}
 	switch {
 	case before.Spec.Cancel:

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -50,9 +49,7 @@ func setUpSchedules(_ context.Context, mgr ctrl.Manager, s *services) error {
 func (r *schedules) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	before := &v1alpha1.Schedule{}
 	if err := r.Get(ctx, request.NamespacedName, before); err != nil || before.DeletionTimestamp != nil {
-		if err == nil || apierrors.IsNotFound(err) {
-			r.deliveries.Delete(request.NamespacedName)
-		}
+		r.deliveries.Delete(request.NamespacedName)
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	w, err := r.workspaces.Get(ctx, before.Namespace)
@@ -67,7 +64,7 @@ func (r *schedules) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 	}
 
 	cadence, _ := schedule.CadenceOf(before.Recurrence()) // It is valid.
-	survey := r.survey(ctx, w, before, before.Status.Runs)
+	survey := r.survey(ctx, w, before.Status.Runs)
 	r.start(ctx, before, cadence, before.Status.Runs, survey)
 	delivery := r.deliver(ctx, w, before, survey)
 	_, unfit := r.releases.ResolveRecurring(ctx, before, r.settings.Clock.Now())
@@ -115,7 +112,7 @@ func (r *schedules) deliver(ctx context.Context, w *workspace.Workspace, owner *
 		return &schedule.Delivery{Err: err}
 	}
 	run := dispatch.NewRun(w, record.KindNotice, letter.Run)
-	run.RequestedBy = schedule.Requester(owner).User
+	run.RequestedBy = schedule.User(owner)
 	request := &dispatch.Request{Workspace: w, Run: run, Plan: &plan.Plan{}, Notice: &executor.Notice{URL: url, Body: letter.Body}}
 	r.deliveries.Store(key, r.dispatcher.Launch(r.lasting, request, func() { r.queue.Add(ctrl.Request{NamespacedName: key}) }))
 	return nil

@@ -51,13 +51,13 @@ func (s *survey) again(pause time.Duration) ctrl.Result {
 	return ctrl.Result{RequeueAfter: pause}
 }
 
-func (r *windows) survey(ctx context.Context, w *workspace.Workspace, owner v1alpha1.Recurring, runs []v1alpha1.WindowRun) *survey {
+func (r *windows) survey(ctx context.Context, w *workspace.Workspace, runs []v1alpha1.WindowRun) *survey {
 	s := &survey{reports: schedule.Reports{}}
 	for _, run := range runs {
 		if !run.Active() {
 			continue
 		}
-		report, err := r.report(ctx, w, owner, run.Execution, s)
+		report, err := r.report(ctx, w, run.Execution, s)
 		if err == nil && report.Lost() {
 			report.Idempotent, err = r.idempotent(ctx, w, v1alpha1.Pin{ID: run.Pipeline.ID, Version: report.Version})
 		}
@@ -71,28 +71,27 @@ func (r *windows) survey(ctx context.Context, w *workspace.Workspace, owner v1al
 }
 
 // report asks Kubernetes before the record, since an Execution is pruned only once its run is stored.
-func (r *windows) report(ctx context.Context, w *workspace.Workspace, owner v1alpha1.Recurring, name string, s *survey) (schedule.Report, error) {
+// Admission lets nobody else use the name.
+func (r *windows) report(ctx context.Context, w *workspace.Workspace, name string, s *survey) (schedule.Report, error) {
 	execution, key := &v1alpha1.Execution{}, client.ObjectKey{Namespace: w.Name, Name: name}
 	err := r.Get(ctx, key, execution)
 	if apierrors.IsNotFound(err) {
 		err = r.workspaces.Live.Get(ctx, key, execution)
 	}
-	if err == nil && v1alpha1.RequestedBy.Of(execution).Surface.Unattended() {
+	if err == nil {
 		s.executions = append(s.executions, execution)
 		return schedule.Report{Phase: execution.Status.Phase, Error: execution.Status.Error, Version: execution.Status.Version}, nil
 	}
-	if err == nil {
-		// Anyone may make an Execution of any name. That must neither stand for a window nor keep it from running.
-		err = r.Delete(ctx, execution, client.Preconditions{UID: &execution.UID})
-	}
-	if ignoreStale(err) != nil {
+	if !apierrors.IsNotFound(err) {
 		return schedule.Report{}, err
 	}
 	s.unwatched = true
 	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
 	defer cancel()
-	run, err := r.record.RunNamed(ctx, w.UID, name, schedule.Requester(owner).User)
-	if run == nil {
+	run, err := r.record.Run(ctx, w.UID, name)
+	if fault.CodeOf(err) == fault.RunNotFound {
+		return schedule.Report{}, nil
+	} else if err != nil {
 		return schedule.Report{}, err
 	}
 	return schedule.Report{Phase: run.Outcome.Phase, Error: run.Outcome.Error, Version: run.Pipeline.Version}, nil

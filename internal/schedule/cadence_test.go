@@ -65,7 +65,7 @@ func TestTicksAroundAChangeOfTheClocksAreThoseOfAWallClock(t *testing.T) {
 		cron := rapid.SampledFrom([]string{"0", "30", "*/15", "59"}).Draw(t, "minutes") + " " + rapid.SampledFrom([]string{"*", "0", "1", "2", "3", "23", "*/2"}).Draw(t, "hours") + " * * *"
 		c := cadence(cron, rapid.SampledFrom(zones).Draw(t, "zone"))
 		_, change := time.Date(2010, time.Month(rapid.IntRange(1, 150).Draw(t, "month")), 1, 0, 0, 0, 0, c.zone).ZoneBounds()
-		from := change.UTC().Add(-3 * day)
+		from := change.UTC().Truncate(time.Minute).Add(-3 * day)
 
 		var ticks []time.Time
 		for now, shown := from, from.Add(c.offset(from)); now.Before(from.Add(6 * day)); now = now.Add(time.Minute) {

@@ -1,12 +1,8 @@
 package schedule
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
 	"maps"
 	"strconv"
-	"strings"
 	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -18,11 +14,16 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
 )
 
-// Requester is in whose name an owner's Executions run. A Backfill's are its maker's. A Schedule has a
-// name of its own, so that it outlasts its writer's account: its rights were checked as it was written.
-func Requester(owner v1alpha1.Recurring) v1alpha1.Attribution {
-	if _, scheduled := owner.(*v1alpha1.Schedule); scheduled {
-		return v1alpha1.Attribution{User: "system:datapipelines:schedule:" + owner.GetName(), Surface: v1alpha1.SurfaceSchedule}
+// User is in whose name a Schedule runs, so that it outlasts its writer's account. Its rights were
+// checked as it was written.
+func User(schedule *v1alpha1.Schedule) string {
+	return "system:datapipelines:schedule:" + schedule.Name
+}
+
+// requester is the stamp of an owner's Executions. A Backfill's are its maker's.
+func requester(owner v1alpha1.Recurring) v1alpha1.Attribution {
+	if schedule, scheduled := owner.(*v1alpha1.Schedule); scheduled {
+		return v1alpha1.Attribution{User: User(schedule), Surface: v1alpha1.SurfaceSchedule}
 	}
 	by := v1alpha1.RequestedBy.Of(owner)
 	by.Surface = v1alpha1.SurfaceBackfill
@@ -37,7 +38,7 @@ func (c Cadence) Execution(owner v1alpha1.Recurring, run *v1alpha1.WindowRun, de
 		ObjectMeta: metav1.ObjectMeta{Namespace: owner.GetNamespace(), Name: run.Execution, GenerateName: owner.GetName() + "-"},
 		Spec:       v1alpha1.ExecutionSpec{Pipeline: run.Pipeline, Parameters: c.parameters(owner.Recurrence(), run.Window, definition)},
 	}
-	by := Requester(owner)
+	by := requester(owner)
 	by.Time = metav1.NewMicroTime(now)
 	v1alpha1.RequestedBy.Set(execution, by)
 	return execution
@@ -68,31 +69,6 @@ func Fit(spec *v1alpha1.Recurrence, definition *v1alpha1.PipelineDefinition, now
 		problems[i].Dependent = true
 	}
 	return problems
-}
-
-// newRun enters a window. Its Execution is named for the tick that ends it.
-func newRun(owner v1alpha1.Recurring, window v1alpha1.Window) v1alpha1.WindowRun {
-	name := fmt.Sprintf("%s-%s-%s-1", owner.GetName(), window.End.UTC().Format("20060102-1504"), digest(string(owner.GetUID()))[:5])
-	return v1alpha1.WindowRun{Window: window, State: v1alpha1.WindowPending, Execution: name, Attempt: 1, Pipeline: owner.Recurrence().Pipeline}
-}
-
-// RunNowName is the name of the Execution that a Schedule's run-now annotation leads to.
-func RunNowName(schedule *v1alpha1.Schedule) string {
-	return fmt.Sprintf("%s-now-%s-1", schedule.Name, runNowDigest(schedule))
-}
-
-func runNowDigest(schedule *v1alpha1.Schedule) string {
-	return digest(string(schedule.UID) + schedule.Annotations[v1alpha1.AnnotationRunNow])
-}
-
-// attemptName is the name of another attempt at the same window.
-func attemptName(execution string, attempt int32) string {
-	return execution[:strings.LastIndex(execution, "-")+1] + strconv.Itoa(int(attempt))
-}
-
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:5])
 }
 
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }

@@ -51,6 +51,14 @@ func (r Report) code() fault.Code {
 	return fault.Code(r.Error.Code)
 }
 
+// newRun enters a window. Its Execution is named for the tick that ends it.
+func newRun(owner v1alpha1.Recurring, window v1alpha1.Window) v1alpha1.WindowRun {
+	return v1alpha1.WindowRun{
+		Window: window, State: v1alpha1.WindowPending, Pipeline: owner.Recurrence().Pipeline,
+		Execution: firstName(owner, window.End.UTC().Format("20060102-1504")), Attempt: 1,
+	}
+}
+
 // Unmade are the runs of a stored status whose Executions are to be made now.
 func (rs Reports) Unmade(runs []v1alpha1.WindowRun, now time.Time) []v1alpha1.WindowRun {
 	return slices.DeleteFunc(slices.Clone(runs), func(run v1alpha1.WindowRun) bool {

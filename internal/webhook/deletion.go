@@ -38,6 +38,9 @@ func (a *Admission) mayDelete(ctx context.Context, w *write) error {
 		if old.Observed().Locked {
 			return fault.ReleaseBusy.In(ref.Kind).Errorf("a commit relies on %s: try again in a moment", ref)
 		}
+		if err := a.unscheduled(ctx, old); err != nil {
+			return err
+		}
 		return lifecycle.Unpinned(ref, old.Observed().PinnedBy)
 	case *v1alpha1.ReleaseRequest:
 		return a.requireOwnOr(ctx, w, toRelease(old.Spec.Draft.Kind)...)

@@ -84,6 +84,9 @@ func (a *Admission) admitVersion(ctx context.Context, w *write, version v1alpha1
 		return nil
 	}
 	workingCopy, err := a.Reader.WorkingCopy(ctx, w.namespace, lifecycle.NameOf(old))
+	if err == nil && action.Type == v1alpha1.ActionDiscard {
+		err = a.unscheduled(ctx, old)
+	}
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,9 @@ import (
 func (a *Admission) admitExecution(ctx context.Context, w *write, execution *v1alpha1.Execution) error {
 	old, updated := w.old.(*v1alpha1.Execution)
 	if !updated {
+		if err := a.nameFree(ctx, w); err != nil {
+			return err
+		}
 		return a.mayRun(ctx, w, execution)
 	}
 	cancelled := old.Spec

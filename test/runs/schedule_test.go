@@ -154,22 +154,23 @@ func TestAnAuthorGainsNothingByASchedule(t *testing.T) {
 	s.Expect(dpSays(releaser, "schedule", "run", "load")).To(HavePrefix("load-now-"))
 	s.Eventually(s.scheduled).Should(HaveField("Status.Runs", ConsistOf(HaveField("Error", HaveField("Code", HaveSuffix("not_released"))))))
 
-	// Nor does one that follows a release, nor an Execution that has taken the run's name and claims its stamp.
+	// Nor does one that follows a release. No Execution can take the run's name, or its stamp.
 	printed, err := dpSays(releaser, "release", "test/draft", "--yes")
 	s.Expect(err).NotTo(HaveOccurred(), printed)
 	author.MustApply(manifest("Pipeline", "test.draft", "{"+marking("2")+"}"))
 	current, _ := s.scheduled()
 	patch := client.MergeFrom(current.DeepCopy())
 	s.Expect(schedule.RunNow(current)).To(Succeed())
-	impostor := newExecution("test/draft", func(e *v1alpha1.Execution) { e.Name = schedule.RunNowName(current) })
-	v1alpha1.RequestedBy.Set(impostor, schedule.Requester(current))
-	s.Expect(author.Create(t.Context(), impostor)).To(Succeed())
-	s.ends(impostor, v1alpha1.PhaseAborted, fault.RunRestored)
+	run := &v1alpha1.Execution{ObjectMeta: metav1.ObjectMeta{Name: schedule.RunNowName(current)}}
+	s.Expect(author.Create(t.Context(), newExecution("test/draft", func(e *v1alpha1.Execution) { e.Name = run.Name }))).To(MatchError(ContainSubstring("kept for a run of load")))
+	stamped := newExecution("test/draft")
+	v1alpha1.RequestedBy.Set(stamped, v1alpha1.Attribution{User: schedule.User(current), Surface: v1alpha1.SurfaceSchedule})
+	s.Expect(author.Create(t.Context(), stamped)).To(Succeed())
+	s.ends(stamped, v1alpha1.PhaseAborted, fault.RunRestored)
 	s.Expect(releaser.Patch(t.Context(), current, patch)).To(Succeed())
 	s.Eventually(s.states).Should(are(succeeded, v1alpha1.WindowFailed))
 	s.Expect(s.db.Run(t, "SELECT n FROM marks")).To(ConsistOf("1"))
 
-	run := &v1alpha1.Execution{ObjectMeta: metav1.ObjectMeta{Name: impostor.Name}}
 	s.succeeds(run)
 	s.Expect(s.stored(run, "requested_by")).To(Equal("system:datapipelines:schedule:load"))
 	s.Expect(author.Delete(t.Context(), run)).To(MatchError(ContainSubstring("may not cancel")))
@@ -189,6 +190,19 @@ func TestAScheduleWithALongNameKeepsItsSpecAndItsLabelsToItself(t *testing.T) {
 	s.succeeds(run)
 	s.Expect(run.Labels).To(BeEmpty())
 	s.Expect(s.Kubectl(document, "diff", "-f", "-")).To(BeEmpty())
+}
+
+func TestAVersionThatASchedulePinsCannotBeDiscardedOrDeleted(t *testing.T) {
+	t.Parallel()
+	s := newLoadSite(t)
+	s.schedule("{pipeline: {id: test/load, version: 1}, " + suspended + "}")
+	for _, args := range [][]string{
+		{"delete", "pipelineversion", "test.load.v1"},
+		{"patch", "pipelineversion", "test.load.v1", "--type=merge", "-p", `{"spec": {"action": {"type": "` + string(v1alpha1.ActionDiscard) + `"}}}`},
+	} {
+		printed, _ := s.Kubectl("", args...)
+		s.Expect(printed).To(ContainSubstring("pinned by the Schedule load"))
+	}
 }
 
 func TestAdmissionListsEveryFaultOfASchedule(t *testing.T) {

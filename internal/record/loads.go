@@ -10,16 +10,6 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 )
 
-// RunNamed finds the run of the Execution that someone made under a name. It is nil when there is none.
-func (db *DB) RunNamed(ctx context.Context, workspace types.UID, name, requestedBy string) (*Run, error) {
-	runs, err := db.queryRuns(ctx, "WHERE workspace = $1 AND name = $2 AND name <> '' AND requested_by = $3 ORDER BY created_at DESC LIMIT 1",
-		workspace, name, storable(requestedBy))
-	if len(runs) == 0 {
-		return nil, err
-	}
-	return runs[0], nil
-}
-
 // EachLoad visits a pipeline's Executions, oldest first, but for rehearsals and the drafts that ran.
 func (db *DB) EachLoad(ctx context.Context, workspace types.UID, pipeline string, visit func(parameters map[string]apiextensionsv1.JSON, phase v1alpha1.Phase, started bool)) error {
 	rows, _ := db.pool.Query(ctx, `
