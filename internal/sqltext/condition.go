@@ -26,6 +26,13 @@ func (c Condition) Parameters() []string { return c.template.Survey(v1alpha1.Duc
 
 // Holds evaluates the condition.
 func (c Condition) Holds(values map[string]datatype.Value) (bool, error) {
-	answer, err := c.template.Render(v1alpha1.DuckDB, values)
+	// A rendering takes in all that it is given, which may be long lists.
+	read := map[string]datatype.Value{}
+	for _, name := range c.Parameters() {
+		if value, known := values[name]; known {
+			read[name] = value
+		}
+	}
+	answer, err := c.template.Render(v1alpha1.DuckDB, read)
 	return answer.SQL == "yes", err
 }

@@ -42,7 +42,7 @@ func Parse(name, body string, imports map[string]*Template) (*Template, error) {
 		return nil, errors.New("the body holds a NUL character")
 	}
 	const mainName = ""
-	trees, err := parse.Parse(mainName, keepArrays(strings.TrimPrefix(body, "\uFEFF")), "", "", functionNames)
+	trees, err := parse.Parse(mainName, keepArrays(keepCommentEnds(strings.TrimPrefix(body, "\uFEFF"))), "", "", functionNames)
 	if err != nil {
 		return nil, plainly(err)
 	}
@@ -81,6 +81,17 @@ func keepArrays(body string) string {
 		}
 		return strings.ReplaceAll(literal, "{", "{ {{- /**/}}")
 	})
+}
+
+// These match a trim marker that would take away the line break after a comment.
+var (
+	trimBelowComment = regexp.MustCompile(`((?:--|#).*\n\s*\{\{)-\s`)
+	trimInComment    = regexp.MustCompile(`((?:--|#).*)\s-(\}\}[ \t\r]*\n)`)
+)
+
+// keepCommentEnds drops those markers. The comment would otherwise take in the next line, which may be a WHERE.
+func keepCommentEnds(body string) string {
+	return trimInComment.ReplaceAllString(trimBelowComment.ReplaceAllString(body, "$1"), "$1$2")
 }
 
 // HasMacros reports whether the body defines any macro.

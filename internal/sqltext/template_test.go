@@ -1,6 +1,7 @@
 package sqltext_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -152,4 +153,30 @@ func TestAnyTextScansToTokensThatSpellItAndSurveysWithoutFault(t *testing.T) {
 		NewWithT(t).Expect(err).NotTo(HaveOccurred())
 		template.Survey(dialect)
 	})
+}
+
+func TestTrimmingNeverPullsALineIntoAComment(t *testing.T) {
+	g := NewWithT(t)
+	for body, want := range map[string]string{
+		"DELETE FROM t -- old rows\n{{- if true }} WHERE old{{ end }}":     "DELETE FROM t -- old rows\n WHERE old",
+		"DELETE FROM t # old rows\n  {{- /* why */}} WHERE old":            "DELETE FROM t # old rows\n   WHERE old",
+		"DELETE FROM t {{ if true }}-- old rows{{ end -}}\nWHERE old":      "DELETE FROM t -- old rows\nWHERE old",
+		"-- old rows\nDELETE FROM t\n{{- if true -}}\n{{ end }} WHERE old": "-- old rows\nDELETE FROM t WHERE old",
+	} {
+		template, err := sqltext.Parse("", body, nil)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(template.Render(v1alpha1.MySQL, nil)).To(HaveField("SQL", want))
+	}
+}
+
+func TestAConditionDoesNotGoThroughListsThatItDoesNotRead(t *testing.T) {
+	g := NewWithT(t)
+	condition, err := sqltext.ParseCondition(".full")
+	g.Expect(err).NotTo(HaveOccurred())
+	values := map[string]datatype.Value{
+		"full": {Type: datatype.Boolean, Text: "true"},
+		"ids":  datatype.ListOf(datatype.String, slices.Repeat([]datatype.Value{{Text: "an id"}}, 10_000)),
+	}
+	allocations := testing.AllocsPerRun(1, func() { g.Expect(condition.Holds(values)).To(BeTrue()) })
+	g.Expect(allocations).To(BeNumerically("<", 1000))
 }
