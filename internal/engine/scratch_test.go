@@ -118,3 +118,13 @@ func TestAQueryThatIsStagedRunsOnceThoughAColumnEndsInANumber(t *testing.T) {
 		node("q", "DQL", "tempdb", "SELECT currval('runs')", "dependsOn: [staged]")))
 	r.Expect(r.succeeds()).To(Equal(`[["1"]]`))
 }
+
+func TestAColumnOfNoTypeStillFitsAnyAfterItIsStaged(t *testing.T) {
+	db := servers.MariaDB.New(t)
+	db.Run(t, "CREATE TABLE t (seen datetime)")
+	r := pipeline(t, nodes(
+		stage("staged", "db", "SELECT NULL AS seen FROM seq_1_to_5000", ""),
+		node("w", "DQL", "tempdb", "FROM staged", "dependsOn: [staged], output: {target: datasource, datasource: db, table: t, mode: append}")), db)
+	r.Expect(r.run().Error).To(BeNil())
+	r.Expect(db.Run(t, "SELECT count(*) FROM t WHERE seen IS NULL")).To(ConsistOf("5000"))
+}

@@ -69,7 +69,7 @@ func describe(name string, logical mapping.LogicalType) (datatype.Column, native
 }
 
 var declarations = map[datatype.Layout]string{
-	datatype.Nothing: "INTEGER", datatype.Bool: "BOOLEAN", datatype.Int32: "INTEGER", datatype.Int64: "BIGINT",
+	datatype.Nothing: `"NULL"`, datatype.Bool: "BOOLEAN", datatype.Int32: "INTEGER", datatype.Int64: "BIGINT",
 	datatype.Int128: "HUGEINT", datatype.BigNum: "HUGEINT", datatype.Float32: "FLOAT", datatype.Float64: "DOUBLE",
 	datatype.Text: "VARCHAR", datatype.Blob: "BLOB", datatype.Days: "DATE", datatype.Clock: "TIME",
 	datatype.LocalMicros: "TIMESTAMP", datatype.UTCMicros: "TIMESTAMPTZ",
