@@ -206,3 +206,11 @@ func TestAKeyThatIsAFloatEqualsTheValueThatItCameFrom(t *testing.T) {
 		}
 	}
 }
+
+func TestARunWhoseChildLacksTheWindowIsRefusedBeforeItStarts(t *testing.T) {
+	below := andChild("middle") + nodes(childNode("leaf", "leaf", "")) + andChild("leaf") + nodes(stage("n", "tempdb", "SELECT :interval_start", ""))
+	r := pipeline(t, nodes(childNode("middle", "middle", ""))+below)
+	r.Expect(plan.Run(r.request, r.workspace)).Error().To(MatchError(ContainSubstring("node middle: test/middle v1: it uses interval_start")))
+	r.Expect(r.give("interval_start", `"2026-06-01"`).run().Error).To(BeNil())
+	r.Expect(pipeline(t, nodes(childNode("middle", "middle", "parameters: {interval_start: 2026-06-01}"))+below).run().Error).To(BeNil())
+}

@@ -30,14 +30,14 @@ func ChildOf(catalog Catalog, pin v1alpha1.Pin) (*v1alpha1.PipelineDefinition, e
 }
 
 // addChild makes the run need all that a child does. So a draft cannot write through a release.
-func (b *builder) addChild(pin v1alpha1.Pin) error {
-	ref := pin.Ref(v1alpha1.KindPipeline)
+func (b *builder) addChild(node *v1alpha1.Node) error {
+	ref := node.Pipeline.Ref(v1alpha1.KindPipeline)
 	outline, begun := b.outlines[ref]
 	if begun && outline == nil {
 		return fault.ChildSelfReference.Errorf("%s runs itself", ref.ID)
 	}
 	if !begun {
-		definition, err := ChildOf(b.templates.catalog, pin)
+		definition, err := ChildOf(b.templates.catalog, *node.Pipeline)
 		if err != nil {
 			return err
 		}
@@ -47,6 +47,14 @@ func (b *builder) addChild(pin v1alpha1.Pin) error {
 			return fmt.Errorf("%s v%d: %w", ref.ID, ref.Version, err)
 		}
 		b.outlines[ref] = outline
+	}
+	for _, key := range outline.window {
+		if _, given := node.Parameters[key]; given {
+			continue
+		}
+		if err := b.require(key); err != nil {
+			return fmt.Errorf("%s v%d: %w", ref.ID, ref.Version, err)
+		}
 	}
 	b.allow(outline.Timeout)
 	b.plan.Datasources = append(b.plan.Datasources, outline.Datasources...)

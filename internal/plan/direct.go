@@ -36,7 +36,7 @@ func (b *builder) direct(step *Step, node *v1alpha1.Node) error {
 		step.Action = Execute
 	}
 	if node.Type == v1alpha1.NodePipeline {
-		if err := b.addChild(*node.Pipeline); err != nil {
+		if err := b.addChild(node); err != nil {
 			return err
 		}
 	}

@@ -31,6 +31,8 @@ type Plan struct {
 	Tested *v1alpha1.TemplateDefinition `json:"tested,omitempty"`
 	// Context is set when a step has a Node.
 	Context *Context `json:"context,omitempty"`
+	// window has the ends of the window of time that an outline uses and must be given.
+	window []string
 }
 
 // ScratchMb is the most memory that the run's scratch databases and scripts take at once, its children's included.

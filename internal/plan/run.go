@@ -140,11 +140,10 @@ func (b *builder) step(node *v1alpha1.Node, flow *Flow, provided map[string]int)
 	}
 	late := b.Values == nil || node.When != "" || !node.HasStatement()
 	for _, key := range flow.Uses {
-		_, known := b.Values[key]
 		if _, comes := provided[key]; comes {
 			late = true
-		} else if !known && b.Values != nil {
-			return step, fault.ParameterRequired.Errorf("it uses %s, which a Schedule or a backfill would give; give it as a parameter", key)
+		} else if err := b.require(key); err != nil {
+			return step, err
 		}
 	}
 	if late {
@@ -156,6 +155,18 @@ func (b *builder) step(node *v1alpha1.Node, flow *Flow, provided map[string]int)
 		flow.Tables = statement.Tables()
 	}
 	return step, err
+}
+
+// require refuses a run that lacks a key which no node gives. An outline leaves that to its parent.
+func (b *builder) require(key string) error {
+	if _, known := b.Values[key]; !known && b.Values != nil {
+		return fault.ParameterRequired.Errorf("it uses %s, which a Schedule or a backfill would give; give it as a parameter", key)
+	}
+	_, declared := b.definition.Parameters[key]
+	if (key == IntervalStart || key == IntervalEnd) && !declared && !slices.Contains(b.plan.window, key) {
+		b.plan.window = append(b.plan.window, key)
+	}
+	return nil
 }
 
 // allow notes a timeout of some part of the run. An author who gives a part more time than the
