@@ -222,6 +222,17 @@ type WriteMode string
 const (
 	WriteReplace WriteMode = "replace"
 	WriteAppend  WriteMode = "append"
+	WriteMerge   WriteMode = "merge"
+)
+
+// NewColumn says what becomes of a column that the rows have and their table lacks.
+type NewColumn string
+
+// The choices.
+const (
+	NewColumnFail   NewColumn = "fail"
+	NewColumnIgnore NewColumn = "ignore"
+	NewColumnAdd    NewColumn = "add"
 )
 
 // Output says where a node's rows go.
@@ -236,6 +247,16 @@ type Output struct {
 	Rejects string `json:"rejects,omitempty"`
 	// Datasource is the Datasource to write to.
 	Datasource string `json:"datasource,omitempty"`
-	// Mode is replace, which first deletes the table's rows, or append. Either is one transaction.
+	// Mode is append; replace, which first deletes the table's rows; or merge, which updates the rows
+	// that have the same keys and inserts the others. Each is one transaction.
 	Mode WriteMode `json:"mode,omitempty"`
+	// Keys are the columns that identify a row, for a merge.
+	Keys []string `json:"keys,omitempty"`
+	// Where confines a replace to the rows that meet this condition, in the datasource's SQL and with
+	// binds. Every row that is written must meet it too.
+	Where string `json:"where,omitempty"`
+	// Create makes the table if it does not exist.
+	Create bool `json:"create,omitempty"`
+	// OnNewColumn is fail (the default), ignore or add, for a column that the table lacks.
+	OnNewColumn NewColumn `json:"onNewColumn,omitempty"`
 }

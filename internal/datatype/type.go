@@ -73,6 +73,8 @@ type Column struct {
 	// Precision and Scale are a decimal's declared digits. Precision is 0 when none was declared.
 	Precision int `json:"precision,omitempty"`
 	Scale     int `json:"scale,omitempty"`
+	// Native is a driver's own note of the column's type, with which it can make a table like its source.
+	Native string `json:"-"`
 }
 
 // DecimalColumn describes a decimal in the narrowest layout that holds it. A precision of 0 means

@@ -42,6 +42,8 @@ var (
 		"Two columns have the same name, or a column has none that can be used.", "A query's columns cannot be told apart.")
 	WriteFailed = define("pipeline.node.writeback_failed", 502,
 		"Rows could not be written to a datasource. The table keeps its old rows.", "The rows could not be saved. Nothing was changed.")
+	RowsInvalid = define("pipeline.node.rows_invalid", 422,
+		"A merge's rows have a key that is NULL or repeated, or a replace's rows lie outside its window. Nothing is written.", "The rows do not fit the way in which they are to be saved.")
 	WriteTargetMissing = define("pipeline.node.writeback_target_missing", 422,
 		"The table to write to, or one of its columns, does not exist.", "The table to save into does not exist as expected.")
 	WriteOutcomeUnknown = define("pipeline.node.write_outcome_unknown", 502,

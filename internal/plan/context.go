@@ -58,6 +58,9 @@ func (c *Context) Complete(step *Step, provided map[string]datatype.Value, lacki
 			return false, nil
 		}
 	}
+	if err == nil {
+		err = NewTemplates(c.Frozen).renderWindow(step, step.Node, values)
+	}
 	return err == nil, err
 }
 

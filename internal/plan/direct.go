@@ -2,8 +2,10 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
@@ -29,7 +31,10 @@ func (b *builder) direct(step *Step, node *v1alpha1.Node) error {
 		step.Action, step.Table.Name = Stage, RehearsedTable(node.ID)
 	case target == v1alpha1.TargetDatasource:
 		step.Action, step.Datasource, step.WriteTimeout = Write, changed, b.statementTimeout(node, changed)
-		step.Table = source.Table{Name: node.Output.Table, Mode: node.Output.Mode}
+		output := node.Output
+		step.Table = source.Table{
+			Name: output.Table, Mode: output.Mode, Keys: output.Keys, Window: step.Table.Window, Create: output.Create, OnNewColumn: output.OnNewColumn,
+		}
 	case changed != "" && b.Rehearse:
 		step.Action = Withhold
 	default:
@@ -70,4 +75,26 @@ func Changes(node *v1alpha1.Node) string {
 
 func errNoDatasource(name string) error {
 	return fault.UnknownDatasource.Errorf("there is no Datasource named %q", name)
+}
+
+// Window is the condition of a node's replace, seen as a statement on its datasource. It is nil if there is none.
+func Window(node *v1alpha1.Node) *v1alpha1.Node {
+	if node.Target() != v1alpha1.TargetDatasource || node.Output.Where == "" {
+		return nil
+	}
+	return &v1alpha1.Node{Source: node.Output.Datasource, SQL: node.Output.Where}
+}
+
+// renderWindow gives a step that condition, if its node has one.
+func (t *Templates) renderWindow(step *Step, node *v1alpha1.Node, values map[string]datatype.Value) error {
+	window := Window(node)
+	if window == nil {
+		return nil
+	}
+	var rendered Step
+	if _, err := t.render(&rendered, window, values); err != nil {
+		return fmt.Errorf("output.where: %w", err)
+	}
+	step.Table.Window = rendered.Statement
+	return nil
 }

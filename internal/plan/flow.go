@@ -27,6 +27,13 @@ func (t *Templates) Flow(node *v1alpha1.Node) (Flow, error) {
 		}
 		flow.Uses = condition.Parameters()
 	}
+	if window := Window(node); window != nil {
+		bound, err := t.Flow(window)
+		if err != nil {
+			return flow, err
+		}
+		flow.Uses = append(flow.Uses, bound.Uses...)
+	}
 	if node.Type == v1alpha1.NodeCalculator {
 		err := flow.addCalculator(node)
 		return flow, err

@@ -154,6 +154,9 @@ func (b *builder) step(node *v1alpha1.Node, flow *Flow, provided map[string]int)
 	if node.Source == v1alpha1.Scratch {
 		flow.Tables = statement.Tables()
 	}
+	if err == nil {
+		err = b.templates.renderWindow(&step, node, b.Values)
+	}
 	return step, err
 }
 

@@ -39,6 +39,13 @@ type Table struct {
 	// Name is as the author wrote it, quotes and schema included.
 	Name string
 	Mode v1alpha1.WriteMode
+	// Keys are a merge's.
+	Keys []string
+	// Window, if it has SQL, is the condition on the rows that a replace deletes.
+	Window Statement
+	// Create and OnNewColumn let a write change the table first. That stays if the write then fails.
+	Create      bool
+	OnNewColumn v1alpha1.NewColumn
 	// Timeout is as for a Statement.
 	Timeout time.Duration
 }

@@ -1,6 +1,8 @@
 package source
 
 import (
+	"errors"
+	"io"
 	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
@@ -24,7 +26,7 @@ func (t Table) Match(columns []datatype.Column, names []string) ([]int, error) {
 		case len(alike) == 1:
 			places[i] = alike[0]
 		case len(alike) == 0:
-			return nil, fault.WriteTargetMissing.Errorf("table %s has no column %q (it has %s)", t.Name, column.Name, strings.Join(names, ", "))
+			return nil, fault.WriteTargetMissing.Errorf("table %s has no column %q (it has %s); output.onNewColumn can add or ignore it", t.Name, column.Name, strings.Join(names, ", "))
 		default:
 			return nil, fault.ColumnInvalid.Errorf("column %q could be %q or %q of table %s: spell it as one of them",
 				column.Name, names[alike[0]], names[alike[1]], t.Name)
@@ -35,11 +37,26 @@ func (t Table) Match(columns []datatype.Column, names []string) ([]int, error) {
 
 // Missing is the failure of a write to a table that does not exist.
 func (t Table) Missing() error {
-	return fault.WriteTargetMissing.Errorf("table %s does not exist: create it first, in a DDL node or by hand", t.Name)
+	return fault.WriteTargetMissing.Errorf("table %s does not exist: create it first, or give the output create: true", t.Name)
 }
 
 // Cascades is the refusal to replace a table whose rows cannot be deleted without changing another's.
 func (t Table) Cascades(other string) error {
 	return fault.WriteFailed.Errorf("replacing the rows of %s would change %s, through a foreign key with an ON DELETE action: "+
-		"append to a staging table, and merge in a DML node", t.Name, other)
+		"use mode: merge", t.Name, other)
+}
+
+// Watched remembers a failure of the rows, to tell it from one of the write.
+type Watched struct {
+	datatype.Rows
+	Failure error
+}
+
+// Read implements datatype.Rows.
+func (w *Watched) Read(batch *datatype.Batch) error {
+	err := w.Rows.Read(batch)
+	if !errors.Is(err, io.EOF) {
+		w.Failure = err
+	}
+	return err
 }

@@ -49,7 +49,7 @@ func (p *pipelineValidator) nodes() {
 		default:
 			p.flows[i] = p.statement(node, statements[i])
 		}
-		p.flows[i].Provides = keys
+		p.flows[i].Provides, p.flows[i].Uses = keys, append(p.flows[i].Uses, p.window(i)...)
 		if node.When != "" {
 			p.flows[i].Uses = append(p.flows[i].Uses, p.condition(p.nodePath(i)+".when", node.When)...)
 		}

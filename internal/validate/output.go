@@ -1,8 +1,11 @@
 package validate
 
 import (
+	"slices"
+
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
 )
 
 func (p *pipelineValidator) output(path string, node *v1alpha1.Node) {
@@ -32,15 +35,52 @@ func (p *pipelineValidator) output(path string, node *v1alpha1.Node) {
 		p.refuse(fault.ScriptOutputShape, path+".rejects", "rejects go with target: tempdb; for the caller, say strict: true")
 	}
 	if output.Target != v1alpha1.TargetDatasource {
-		if output.Datasource != "" || output.Mode != "" {
-			p.refuse(fault.OutputTargetInvalid, path, "datasource and mode go with target: datasource")
+		if output.Datasource != "" || output.Mode != "" || output.Keys != nil || output.Where != "" || output.Create || output.OnNewColumn != "" {
+			p.refuse(fault.OutputTargetInvalid, path, "datasource, mode, keys, where, create and onNewColumn go with target: datasource")
 		}
 		return
 	}
-	oneOf(p.validator, fault.OutputModeInvalid, path+".mode", output.Mode, v1alpha1.WriteReplace, v1alpha1.WriteAppend)
+	p.writeMode(path, output)
 	if output.Datasource == "" || output.Datasource == v1alpha1.Scratch {
 		p.refuse(fault.OutputDatasourceMissing, path+".datasource", "name the Datasource that the rows go to")
 	} else {
 		p.usedDatasource(path+".datasource", output.Datasource, true)
 	}
+}
+
+func (v *validator) writeMode(path string, output *v1alpha1.Output) {
+	if output.OnNewColumn != "" {
+		oneOf(v, fault.FieldInvalid, path+".onNewColumn", output.OnNewColumn, v1alpha1.NewColumnFail, v1alpha1.NewColumnIgnore, v1alpha1.NewColumnAdd)
+	}
+	switch merges := output.Mode == v1alpha1.WriteMerge; {
+	case !oneOf(v, fault.OutputModeInvalid, path+".mode", output.Mode, v1alpha1.WriteReplace, v1alpha1.WriteAppend, v1alpha1.WriteMerge):
+	case merges && (len(output.Keys) == 0 || slices.Contains(output.Keys, "")):
+		v.refuse(fault.OutputModeInvalid, path+".keys", "a merge needs the names of the columns that identify a row")
+	case !merges && output.Keys != nil:
+		v.refuse(fault.OutputModeInvalid, path+".keys", "keys go with mode: merge")
+	case output.Where != "" && output.Mode != v1alpha1.WriteReplace:
+		v.refuse(fault.OutputModeInvalid, path+".where", "where goes with mode: replace")
+	}
+}
+
+// window checks the condition of a node's replace, and returns the keys that it uses.
+func (p *pipelineValidator) window(i int) []string {
+	window := plan.Window(&p.Nodes[i])
+	if window == nil {
+		return nil
+	}
+	parsed, ok := p.body(p.nodePath(i)+".output", "where", window.SQL, nil)
+	if !ok {
+		return nil
+	}
+	parsed.dialects = allDialects
+	if spec, found := p.catalog.Datasource(window.Source); found && slices.Contains(allDialects, spec.Dialect) {
+		parsed.dialects = []v1alpha1.Dialect{spec.Dialect}
+	}
+	keys := survey(parsed.own, parsed.dialects).Parameters
+	for _, key := range keys {
+		p.used(false, parsed.path, key)
+	}
+	p.renderFailure(parsed, render(parsed, p.samples).failure)
+	return keys
 }

@@ -151,7 +151,7 @@ func (p *pipelineValidator) tables() {
 		}
 		key := table{plan.Changes(node), node.Output.Table}
 		for _, other := range earlier[key] {
-			replaces := node.Output.Mode == v1alpha1.WriteReplace || p.Nodes[other].Output.Mode == v1alpha1.WriteReplace
+			replaces := replacesAll(node.Output) || replacesAll(p.Nodes[other].Output)
 			if target == v1alpha1.TargetScratch {
 				p.refuse(fault.DuplicateOutputTable, p.nodePath(i)+".output.table", "%s already makes the scratch table %s", p.Nodes[other].ID, key.name)
 				break
@@ -163,4 +163,8 @@ func (p *pipelineValidator) tables() {
 		}
 		earlier[key] = append(earlier[key], i)
 	}
+}
+
+func replacesAll(output *v1alpha1.Output) bool {
+	return output.Mode == v1alpha1.WriteReplace && output.Where == ""
 }

@@ -122,7 +122,7 @@ func TestOneMistakeInAPipelineIsOneProblem(t *testing.T) {
 		"nodes: [" + stage + "{id: i, type: DML, source: tempdb, sql: INSERT INTO staged SELECT 2, dependsOn: [s]}, " +
 			"{id: u, type: DML, source: tempdb, sql: UPDATE staged SET a = 3, dependsOn: [s]}]": "spec.nodes[2].dependsOn: u changes the scratch table staged, but does not depend on i",
 
-		"nodes: [{id: a, " + write + "datasource: pg}}]":                   "spec.nodes[0].output.mode: it is missing; use replace or append",
+		"nodes: [{id: a, " + write + "datasource: pg}}]":                   "spec.nodes[0].output.mode: it is missing; use replace, append or merge",
 		"nodes: [{id: a, " + write + "mode: append}}]":                     "spec.nodes[0].output.datasource: name the Datasource",
 		"nodes: [{id: a, " + write + "mode: append, datasource: pg-ro}}]":  "~spec.nodes[0].output.datasource: the node would change pg-ro",
 		"nodes: [{" + query + "sql: SELECT 1, output: {target: tempdb}}]":  "spec.nodes[0].output.table: name the table",
@@ -132,6 +132,10 @@ func TestOneMistakeInAPipelineIsOneProblem(t *testing.T) {
 
 		"nodes: [{id: q, type: DDL, source: tempdb, sql: \"COPY t TO (current_setting('temp_directory') || '/t')\"}]": "spec.nodes[0].sql: scratch has no files",
 		"nodes: [{" + query + "sql: EXPLAIN ANALYZE ATTACH 'other'}]":                                                 "spec.nodes[0].sql: scratch has no files",
+
+		"nodes: [{id: a, " + write + "datasource: pg, mode: merge}}]":                      "spec.nodes[0].output.keys: a merge needs",
+		"nodes: [{id: a, " + write + "datasource: pg, mode: append, where: a}}]":           "spec.nodes[0].output.where: where goes with",
+		"nodes: [{id: a, " + write + "datasource: pg, mode: replace, where: 'a = :day'}}]": "spec.nodes[0].output.where: it uses the parameter day",
 
 		plain + onPG + "}]": "spec.checks[0].expected: give exactly one",
 		plain + onPG + "expected: {value: a, tolerance: 1}}]":           "spec.checks[0].expected.tolerance:",

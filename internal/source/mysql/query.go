@@ -54,6 +54,7 @@ func (c *cursor) open(statement source.Statement) error {
 	}
 	for _, field := range reply.fields {
 		column, decode := reader(field)
+		column.Native = nativeOf(field)
 		c.columns, c.decoders = append(c.columns, column), append(c.decoders, decode)
 	}
 	return err

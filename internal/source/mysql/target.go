@@ -18,6 +18,8 @@ import (
 type target struct {
 	// name is the quoted identifier. schema and table are its parts as SQL expressions.
 	name, schema, table string
+	// qualifier is the quoted schema and its dot, if the name has them.
+	qualifier string
 	// columns are quoted.
 	columns []string
 	slots   []datatype.Slot
@@ -37,7 +39,8 @@ func parseTarget(name string) (t *target, valid bool) {
 	t = &target{name: quote(table), schema: "DATABASE()", table: literal(table)}
 	if parts[1] != "" {
 		schema := unquote(parts[1])
-		t.name, t.schema = quote(schema)+"."+t.name, literal(schema)
+		t.qualifier, t.schema = quote(schema)+".", literal(schema)
+		t.name = t.qualifier + t.name
 	}
 	return t, true
 }
@@ -52,16 +55,13 @@ func unquote(part string) string {
 func quote(name string) string   { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 func literal(name string) string { return "'" + proto.Escape(name) + "'" }
 
-func (s *session) describe(table source.Table, columns []datatype.Column) (*target, error) {
-	t, valid := parseTarget(table.Name)
-	if !valid {
-		return nil, table.Missing()
-	}
+// describe gives the target its columns.
+func (s *session) describe(t *target, table source.Table, columns []datatype.Column) error {
 	described, err := s.ask("SHOW FULL COLUMNS FROM " + t.name)
 	if refusedWith(err, proto.ER_NO_SUCH_TABLE, proto.ER_BAD_DB_ERROR, proto.ER_WRONG_TABLE_NAME) {
-		return nil, table.Missing()
+		return table.Missing()
 	} else if err != nil {
-		return nil, err
+		return err
 	}
 	names := make([]string, len(described))
 	for i, row := range described {
@@ -69,7 +69,7 @@ func (s *session) describe(table source.Table, columns []datatype.Column) (*targ
 	}
 	places, err := table.Match(columns, names)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for i, place := range places {
 		declared, collation, nullable := described[place][1], described[place][2], described[place][3] == "YES"
@@ -79,7 +79,7 @@ func (s *session) describe(table source.Table, columns []datatype.Column) (*targ
 		}
 		t.columns, t.slots = append(t.columns, quote(names[place])), append(t.slots, slot)
 	}
-	return t, s.requireTransactions(t)
+	return s.requireTransactions(t)
 }
 
 func (s *session) requireTransactions(t *target) error {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 
 	proto "github.com/go-mysql-org/go-mysql/mysql"
@@ -25,11 +24,11 @@ func (db *database) Write(ctx context.Context, table source.Table, rows datatype
 		return 0, err
 	}
 	defer s.release()
-	watched := &watchedRows{Rows: rows}
+	watched := &source.Watched{Rows: rows}
 	count, err := s.write(table, watched)
 	switch {
-	case watched.failure != nil:
-		return 0, watched.failure
+	case watched.Failure != nil:
+		return 0, watched.Failure
 	case refusedWith(err, valueErrors...):
 		return 0, s.failure(fault.ValueInexact, err)
 	case err != nil:
@@ -48,33 +47,34 @@ var valueErrors = []uint16{
 	proto.ER_TRUNCATED_WRONG_VALUE_FOR_FIELD, proto.ER_DATA_TOO_LONG,
 }
 
-// watchedRows remembers a failure of the rows, to tell it from one of the write.
-type watchedRows struct {
-	datatype.Rows
-	failure error
+func (s *session) write(table source.Table, rows datatype.Rows) (count int64, err error) {
+	t, valid := parseTarget(table.Name)
+	if !valid {
+		return 0, table.Missing()
+	}
+	if table.Adapts() {
+		rows, err = table.Fit(structure{s, t.name}, rows)
+	}
+	if err == nil {
+		err = s.describe(t, table, rows.Columns())
+	}
+	if err == nil {
+		rows, err = datatype.Convert(rows, t.slots)
+	}
+	switch {
+	case err != nil:
+		return 0, err
+	case table.Mode == v1alpha1.WriteMerge:
+		return s.merge(table, t, rows)
+	case table.Mode == v1alpha1.WriteReplace:
+		return s.replace(table, t, rows)
+	default:
+		return s.fill(t, rows)
+	}
 }
 
-func (w *watchedRows) Read(batch *datatype.Batch) error {
-	err := w.Rows.Read(batch)
-	if !errors.Is(err, io.EOF) {
-		w.failure = err
-	}
-	return err
-}
-
-func (s *session) write(table source.Table, rows datatype.Rows) (int64, error) {
-	t, err := s.describe(table, rows.Columns())
-	if err != nil {
-		return 0, err
-	}
-	if rows, err = datatype.Convert(rows, t.slots); err != nil {
-		return 0, err
-	}
-	if table.Mode == v1alpha1.WriteReplace {
-		if err := s.empty(table, t); err != nil {
-			return 0, err
-		}
-	}
+// fill adds the rows in the quickest way that the server allows.
+func (s *session) fill(t *target, rows datatype.Rows) (int64, error) {
 	bulk, err := s.ask("SELECT 1 FROM DUAL WHERE @@local_infile")
 	switch {
 	case err != nil:
@@ -86,12 +86,53 @@ func (s *session) write(table source.Table, rows datatype.Rows) (int64, error) {
 	}
 }
 
-// empty deletes the table's rows. TRUNCATE would commit.
-func (s *session) empty(table source.Table, t *target) error {
-	// Replaces of one table take turns; their row locks alone would deadlock.
-	if err := s.run(fmt.Sprintf("DO GET_LOCK(CONCAT('datapipelines ', LEFT(SHA2(CONCAT(%s, '.', %s), 256), 40)), 86400)", t.schema, t.table)); err != nil {
+func (s *session) replace(table source.Table, t *target, rows datatype.Rows) (int64, error) {
+	old := source.Statement{SQL: " FROM " + t.name, Args: table.Window.Args}
+	if table.Window.SQL != "" {
+		old.SQL += " WHERE (" + table.Window.SQL + "\n)"
+	}
+	if err := s.empty(table, t, old); err != nil {
+		return 0, err
+	}
+	count, err := s.fill(t, rows)
+	if err != nil || table.Window.SQL == "" {
+		return count, err
+	}
+	if err := s.do(source.Statement{SQL: "SELECT count(*) INTO @inside" + old.SQL, Args: old.Args}); err != nil {
+		return 0, err
+	}
+	counted, err := s.ask("SELECT @inside")
+	if err != nil {
+		return 0, err
+	}
+	inside, _ := strconv.ParseInt(counted[0][0], 10, 64)
+	return count, table.Strays(count, inside)
+}
+
+func (s *session) do(statement source.Statement) error {
+	if err := s.startExec(statement); err != nil {
 		return err
 	}
+	_, err := s.finish(func(payload) {})
+	return err
+}
+
+func (s *session) runAll(statements ...string) error {
+	for _, sql := range statements {
+		if err := s.run(sql); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// turn makes the replaces and merges of one table take turns; their row locks alone would deadlock.
+func (t *target) turn() string {
+	return fmt.Sprintf("DO GET_LOCK(CONCAT('datapipelines ', LEFT(SHA2(CONCAT(%s, '.', %s), 256), 40)), 86400)", t.schema, t.table)
+}
+
+// empty deletes the old rows, which the statement gives from its FROM on. TRUNCATE would commit.
+func (s *session) empty(table source.Table, t *target, old source.Statement) error {
 	referrers, err := s.ask(fmt.Sprintf(`SELECT TABLE_NAME, DELETE_RULE FROM information_schema.REFERENTIAL_CONSTRAINTS
 		WHERE UNIQUE_CONSTRAINT_SCHEMA = %[1]s AND REFERENCED_TABLE_NAME = %[2]s AND NOT (CONSTRAINT_SCHEMA = %[1]s AND TABLE_NAME = %[2]s)`,
 		t.schema, t.table))
@@ -105,13 +146,13 @@ func (s *session) empty(table source.Table, t *target) error {
 	}
 	// The server hides the foreign keys of tables on which the user has no rights, yet cascades
 	// into them. With checks off it does not.
-	checks := min(len(referrers), 1)
-	for _, sql := range []string{"SET foreign_key_checks = " + strconv.Itoa(checks), "DELETE FROM " + t.name, "SET foreign_key_checks = 1"} {
-		if err := s.run(sql); err != nil {
-			return err
-		}
+	if err := s.runAll(t.turn(), "SET foreign_key_checks = "+strconv.Itoa(min(len(referrers), 1))); err != nil {
+		return err
 	}
-	return nil
+	if err := s.do(source.Statement{SQL: "DELETE" + old.SQL, Args: old.Args}); err != nil {
+		return err
+	}
+	return s.run("SET foreign_key_checks = 1")
 }
 
 // stored reads the answer to a statement that was sent rows, and fails unless it took each of them

@@ -48,6 +48,7 @@ func (c *cursor) open(statement source.Statement) error {
 	c.columns, c.decoders = make([]datatype.Column, len(fields)), make([]decoder, len(fields))
 	for i, field := range fields {
 		c.columns[i], c.decoders[i], formats[i] = reader(field)
+		c.columns[i].Native = nativeOf(field)
 	}
 	c.result = c.tx.conn.ExecPrepared(c.tx.ctx, "", b.values, nil, formats)
 	sameType := func(a, b pgconn.FieldDescription) bool { return a.DataTypeOID == b.DataTypeOID }

@@ -67,6 +67,22 @@ func (tx *transaction) describe(table source.Table, columns []datatype.Column) (
 	return t, err
 }
 
+// own names the table without those that inherit from it, which are other tables. Its partitions are not.
+func (t *target) own() string {
+	if t.kind == partitioned {
+		return t.name
+	}
+	return "ONLY " + t.name
+}
+
+func (t *target) quoted() []string {
+	names := make([]string, len(t.columns))
+	for i, column := range t.columns {
+		names[i] = quote(column.name)
+	}
+	return names
+}
+
 func (t *target) slots() []datatype.Slot {
 	slots := make([]datatype.Slot, len(t.columns))
 	for i, column := range t.columns {

@@ -1,10 +1,12 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
@@ -13,31 +15,74 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
 
-func (db *database) Write(ctx context.Context, table source.Table, rows datatype.Rows) (int64, error) {
-	// A replace that waited its turn must see the rows of the one before it.
+func (db *database) Write(ctx context.Context, table source.Table, rows datatype.Rows) (count int64, err error) {
+	if table.Adapts() {
+		if rows, err = db.fit(ctx, table, rows); err != nil {
+			return 0, err
+		}
+	}
+	// A replace or a merge that waited its turn must see the rows of the one before it.
 	tx, err := db.begin(ctx, "ISOLATION LEVEL READ COMMITTED", table.Timeout)
 	if err != nil {
 		return 0, err
 	}
 	defer tx.release()
+	watched := &source.Watched{Rows: rows}
+	if count, err = tx.write(table, watched); err != nil {
+		return 0, cmp.Or(watched.Failure, tx.failure(fault.WriteFailed, err))
+	}
+	if err := tx.commit(fault.WriteFailed); err != nil {
+		return 0, err
+	}
+	return count, nil
+}
+
+func (tx *transaction) write(table source.Table, rows datatype.Rows) (int64, error) {
 	target, err := tx.describe(table, rows.Columns())
 	if err == nil {
 		rows, err = datatype.Convert(rows, target.slots())
 	}
-	if err == nil && table.Mode == v1alpha1.WriteReplace {
-		err = tx.empty(table, target)
+	switch {
+	case err != nil:
+		return 0, err
+	case table.Mode == v1alpha1.WriteMerge:
+		return tx.merge(table, target, rows)
+	case table.Mode == v1alpha1.WriteReplace:
+		return tx.replace(table, target, rows)
+	default:
+		return tx.load(target, rows)
 	}
-	if err != nil {
-		return 0, tx.failure(fault.WriteFailed, err)
+}
+
+// replace deletes the old rows. TRUNCATE is quicker, but it locks readers out for the whole load,
+// shows older snapshots an empty table, and would wait forever on a node that reads what it replaces.
+func (tx *transaction) replace(table source.Table, target *target, rows datatype.Rows) (int64, error) {
+	const counting = "SELECT count(*)"
+	windowed := table.Window.SQL != ""
+	old := &bound{sql: counting + " FROM " + target.own()}
+	if windowed {
+		// Preparing may start the transaction again, so it comes before all else.
+		var err error
+		if old, _, err = tx.prepare(source.Statement{SQL: old.sql + " WHERE (" + table.Window.SQL + "\n)", Args: table.Window.Args}); err != nil {
+			return 0, err
+		}
 	}
-	count, err := tx.load(target, rows)
-	if err == nil {
-		err = tx.commit(fault.WriteFailed)
-	}
-	if err != nil {
+	if err := tx.readyToDelete(table, target); err != nil {
 		return 0, err
 	}
-	return count, nil
+	if _, err := tx.conn.ExecParams(tx.ctx, "DELETE"+strings.TrimPrefix(old.sql, counting), old.values, old.types, nil, nil).Close(); err != nil {
+		return 0, err
+	}
+	count, err := tx.load(target, rows)
+	if err != nil || !windowed {
+		return count, err
+	}
+	counted := tx.conn.ExecParams(tx.ctx, old.sql, old.values, old.types, nil, nil).Read()
+	if counted.Err != nil {
+		return 0, counted.Err
+	}
+	inside, _ := strconv.ParseInt(string(counted.Rows[0][0]), 10, 64)
+	return count, table.Strays(count, inside)
 }
 
 // cascadeQuery finds another table that a delete from this one, or its partitions, would change.
@@ -47,12 +92,11 @@ SELECT conrelid::regclass FROM pg_catalog.pg_constraint
 WHERE contype = 'f' AND confdeltype IN ('c', 'n', 'd') AND confrelid IN (TABLE tree) AND conrelid NOT IN (TABLE tree)
 LIMIT 1`
 
-// turnQuery makes replaces of one table take turns. A table lock would also wait for autovacuum.
+// turnQuery makes replaces and merges of one table take turns. A table lock would also wait for autovacuum.
 const turnQuery = `SELECT pg_catalog.pg_advisory_xact_lock(pg_catalog.hashtext('datapipelines'), $1::regclass::oid::int)`
 
-// empty deletes the table's rows. TRUNCATE is quicker, but it locks readers out for the whole load,
-// shows older snapshots an empty table, and would wait forever on a node that reads what it replaces.
-func (tx *transaction) empty(table source.Table, target *target) error {
+// readyToDelete takes the turn of a replace, unless it would change another table.
+func (tx *transaction) readyToDelete(table source.Table, target *target) error {
 	if target.kind == view {
 		return fmt.Errorf("%s is a view, and replacing its rows would change the tables behind it: name a table", table.Name)
 	}
@@ -66,12 +110,7 @@ func (tx *transaction) empty(table source.Table, target *target) error {
 	if len(others) > 0 {
 		return table.Cascades(string(others[0][0]))
 	}
-	// Tables that inherit from this one are other tables; its partitions are not.
-	only := "ONLY "
-	if target.kind == partitioned {
-		only = ""
-	}
-	return tx.run("SET CONSTRAINTS ALL DEFERRED; DELETE FROM " + only + target.name)
+	return tx.run("SET CONSTRAINTS ALL DEFERRED")
 }
 
 var errAbandoned = errors.New("the rows could not be read to their end")
@@ -79,11 +118,7 @@ var errAbandoned = errors.New("the rows could not be read to their end")
 // load sends rows through COPY. They are read on this goroutine, so none is read after it returns.
 func (tx *transaction) load(target *target, rows datatype.Rows) (int64, error) {
 	format := newCopyFormat(target, rows.Columns())
-	names := make([]string, len(target.columns))
-	for i, column := range target.columns {
-		names[i] = `"` + strings.ReplaceAll(column.name, `"`, `""`) + `"`
-	}
-	sql := fmt.Sprintf("COPY %s (%s) FROM STDIN (FORMAT %s)", target.name, strings.Join(names, ", "), format.name)
+	sql := fmt.Sprintf("COPY %s (%s) FROM STDIN (FORMAT %s)", target.name, strings.Join(target.quoted(), ", "), format.name)
 
 	data, pipe := io.Pipe()
 	copied := make(chan error, 1)

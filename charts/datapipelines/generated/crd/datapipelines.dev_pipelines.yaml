@@ -201,12 +201,26 @@ spec:
                       description: Output says where the rows go. Without it a query's
                         or a script's go to the caller, and a PIPELINE node's nowhere.
                       properties:
+                        create:
+                          description: Create makes the table if it does not exist.
+                          type: boolean
                         datasource:
                           description: Datasource is the Datasource to write to.
                           type: string
+                        keys:
+                          description: Keys are the columns that identify a row, for
+                            a merge.
+                          items:
+                            type: string
+                          type: array
                         mode:
-                          description: Mode is replace, which first deletes the table's
-                            rows, or append. Either is one transaction.
+                          description: |-
+                            Mode is append; replace, which first deletes the table's rows; or merge, which updates the rows
+                            that have the same keys and inserts the others. Each is one transaction.
+                          type: string
+                        onNewColumn:
+                          description: OnNewColumn is fail (the default), ignore or
+                            add, for a column that the table lacks.
                           type: string
                         rejects:
                           description: Rejects is the scratch table to make of the
@@ -221,6 +235,11 @@ spec:
                           description: |-
                             Target is tempdb, datasource, caller (for one node at most) or context, which makes the columns
                             of a query's one row into values that later nodes bind.
+                          type: string
+                        where:
+                          description: |-
+                            Where confines a replace to the rows that meet this condition, in the datasource's SQL and with
+                            binds. Every row that is written must meet it too.
                           type: string
                       type: object
                     parameters:

@@ -1,0 +1,123 @@
+package mysql
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	proto "github.com/go-mysql-org/go-mysql/mysql"
+
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+)
+
+// structure is a table that may be made or widened. The server commits either at once.
+type structure struct {
+	s    *session
+	name string
+}
+
+func (t structure) Names() (names []string, err error) {
+	described, err := t.s.ask("SHOW COLUMNS FROM " + t.name)
+	if refusedWith(err, proto.ER_NO_SUCH_TABLE) {
+		return nil, nil
+	}
+	for _, row := range described {
+		names = append(names, row[0])
+	}
+	return names, err
+}
+
+func (t structure) Create(columns []datatype.Column, keys []int) error {
+	declared := make([]string, len(columns))
+	for i, column := range columns {
+		declared[i] = declare(column, slices.Contains(keys, i))
+	}
+	if len(keys) > 0 {
+		names := make([]string, len(keys))
+		for i, place := range keys {
+			names[i] = quote(columns[place].Name)
+		}
+		declared = append(declared, "PRIMARY KEY ("+strings.Join(names, ", ")+")")
+	}
+	return t.s.run("CREATE TABLE IF NOT EXISTS " + t.name + " (" + strings.Join(declared, ", ") + ") ENGINE = InnoDB CHARACTER SET utf8mb4")
+}
+
+func (t structure) Add(columns []datatype.Column) error {
+	for _, column := range columns {
+		if err := t.s.run("ALTER TABLE " + t.name + " ADD " + declare(column, false)); err != nil && !refusedWith(err, proto.ER_DUP_FIELDNAME) {
+			return err
+		}
+	}
+	return nil
+}
+
+var declarations = map[datatype.Layout]string{
+	datatype.Nothing: "LONGTEXT", datatype.Bool: "BOOLEAN", datatype.Int32: "INT", datatype.Int64: "BIGINT",
+	datatype.Int128: "DECIMAL(39,0)", datatype.BigNum: "DECIMAL(65,0)", datatype.Numeric: "DECIMAL(65,30)",
+	datatype.Float32: "FLOAT", datatype.Float64: "DOUBLE", datatype.Text: "LONGTEXT", datatype.Blob: "LONGBLOB",
+	datatype.Days: "DATE", datatype.Clock: "TIME(6)", datatype.LocalMicros: "DATETIME(6)", datatype.UTCMicros: "DATETIME(6)",
+}
+
+func declare(column datatype.Column, isKey bool) string {
+	kind, native := strings.CutPrefix(column.Native, nativePrefix)
+	switch {
+	case column.Precision > 0:
+		kind = fmt.Sprintf("DECIMAL(%d,%d)", column.Precision, column.Scale)
+	case !native:
+		kind = declarations[column.Layout]
+	}
+	switch {
+	case !isKey:
+		kind += " NULL"
+	case kind == "LONGBLOB":
+		kind = "VARBINARY(255)"
+	case kind == "LONGTEXT":
+		kind = "VARCHAR(255) COLLATE utf8mb4_bin"
+	case column.Layout == datatype.Text:
+		// The default collation would take keys that differ only in case or accents for one.
+		kind += " COLLATE utf8mb4_bin"
+	}
+	return quote(column.Name) + " " + kind
+}
+
+const (
+	nativePrefix = "mysql:"
+	// longestVarchar keeps a table of several such columns within the server's size of a row.
+	longestVarchar = 1024
+)
+
+var integerNames = map[byte]string{
+	proto.MYSQL_TYPE_TINY: "TINYINT", proto.MYSQL_TYPE_SHORT: "SMALLINT", proto.MYSQL_TYPE_INT24: "MEDIUMINT",
+	proto.MYSQL_TYPE_LONG: "INT", proto.MYSQL_TYPE_LONGLONG: "BIGINT",
+}
+
+// nativeOf notes a field's type, where that says more than its layout does.
+func nativeOf(f field) string {
+	var kind string
+	isString := f.kind == proto.MYSQL_TYPE_VAR_STRING || f.kind == proto.MYSQL_TYPE_STRING
+	switch fraction := min(f.decimals, 6); {
+	case integerNames[f.kind] != "" && f.flags&proto.UNSIGNED_FLAG != 0:
+		kind = integerNames[f.kind] + " UNSIGNED"
+	case integerNames[f.kind] != "":
+		kind = integerNames[f.kind]
+	case f.kind == proto.MYSQL_TYPE_YEAR:
+		kind = "YEAR"
+	case f.kind == proto.MYSQL_TYPE_JSON:
+		kind = "JSON"
+	case f.kind == proto.MYSQL_TYPE_BIT:
+		kind = fmt.Sprintf("BIT(%d)", f.length)
+	case f.kind == proto.MYSQL_TYPE_TIME:
+		kind = fmt.Sprintf("TIME(%d)", fraction)
+	case f.kind == proto.MYSQL_TYPE_DATETIME:
+		kind = fmt.Sprintf("DATETIME(%d)", fraction)
+	case f.kind == proto.MYSQL_TYPE_TIMESTAMP:
+		kind = fmt.Sprintf("TIMESTAMP(%d)", fraction)
+	case isString && f.charset == binaryCharset && f.length <= longestVarchar:
+		kind = fmt.Sprintf("VARBINARY(%d)", f.length)
+	case isString && f.charset != binaryCharset && f.length/4 <= longestVarchar:
+		kind = fmt.Sprintf("VARCHAR(%d)", f.length/4) // The length is in bytes of utf8mb4.
+	default:
+		return ""
+	}
+	return nativePrefix + kind
+}
