@@ -12,20 +12,24 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
+	"github.com/datapipelines-dev/datapipelines/internal/scratch"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
 
 // Engine runs any number of plans at once, and keeps connections warm between them.
 type Engine struct {
-	spillDir  string
+	scratches scratch.Pool
 	databases databases
 }
 
 // New makes an engine whose runs spill into private folders below spillDir.
-func New(spillDir string) *Engine { return &Engine{spillDir: spillDir} }
+func New(spillDir string) *Engine { return &Engine{scratches: scratch.Pool{SpillDir: spillDir}} }
 
 // Close lets go of the connections. No run may be under way.
-func (e *Engine) Close() { e.databases.close() }
+func (e *Engine) Close() {
+	e.databases.close()
+	e.scratches.Close()
+}
 
 // Job is a plan and what it needs from its caller.
 type Job struct {

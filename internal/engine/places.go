@@ -16,6 +16,7 @@ import (
 // places are the databases that one run reads and writes.
 type places struct {
 	databases *databases
+	scratches *scratch.Pool
 	configs   map[string]source.Config
 	// scratch waits for the scratch database, which opens while the first queries are being sent.
 	// It is nil for a plan that needs none.
@@ -23,17 +24,17 @@ type places struct {
 }
 
 func (e *Engine) openPlaces(job Job) *places {
-	p := &places{databases: &e.databases, configs: job.Datasources}
+	p := &places{databases: &e.databases, scratches: &e.scratches, configs: job.Datasources}
 	e.databases.hold(job.Datasources)
 	if job.Plan.Scratch != nil {
-		p.scratch = sync.OnceValues(func() (*scratch.DB, error) { return openScratch(e.spillDir, job.Plan) })
+		p.scratch = sync.OnceValues(func() (*scratch.DB, error) { return openScratch(p.scratches, job.Plan) })
 		go p.scratch() //nolint:errcheck // whoever needs the database gets the error
 	}
 	return p
 }
 
-func openScratch(spillDir string, p *plan.Plan) (*scratch.DB, error) {
-	db, err := scratch.Open(spillDir, scratch.Limits(*p.Scratch))
+func openScratch(pool *scratch.Pool, p *plan.Plan) (*scratch.DB, error) {
+	db, err := pool.Open(scratch.Limits(*p.Scratch))
 	rehearsed := func(step plan.Step) bool {
 		return step.Action == plan.Stage && strings.HasPrefix(step.Table.Name, plan.RehearsalSchema+".")
 	}
@@ -65,6 +66,6 @@ func (p *places) close() {
 		return
 	}
 	if db, err := p.scratch(); err == nil {
-		db.Close()
+		p.scratches.Return(db)
 	}
 }

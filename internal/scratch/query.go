@@ -18,6 +18,7 @@ import (
 // Query implements source.Database. Rows stream: a result that was gathered first would lie outside
 // the memory limit.
 func (db *DB) Query(ctx context.Context, statement source.Statement) (source.Rows, error) {
+	db.service.note("", statement.SQL)
 	s, err := db.connect(ctx)
 	if err != nil {
 		return nil, err

@@ -35,6 +35,9 @@ type DB struct {
 	handle mapping.Database
 	spill  string
 	limits Limits
+	// uses and service tell a Pool whether the database may serve again.
+	uses    int
+	service service
 }
 
 // Open makes an empty database that spills into a new folder below spillDir.
@@ -96,6 +99,7 @@ func (db *DB) Close() {
 
 // Exec implements source.Database.
 func (db *DB) Exec(ctx context.Context, statement source.Statement) (int64, error) {
+	db.service.note("", "")
 	s, err := db.connect(ctx)
 	if err != nil {
 		return 0, err
@@ -106,6 +110,7 @@ func (db *DB) Exec(ctx context.Context, statement source.Statement) (int64, erro
 
 // Materialize makes a table of a query's rows, which never leave DuckDB and keep its own types.
 func (db *DB) Materialize(ctx context.Context, table string, query source.Statement) (int64, error) {
+	db.service.note(table, query.SQL)
 	s, err := db.connect(ctx)
 	if err != nil {
 		return 0, err

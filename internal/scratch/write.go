@@ -19,6 +19,7 @@ const (
 
 // Write makes the table, and fills it. It is one transaction, so a failure leaves no table.
 func (db *DB) Write(ctx context.Context, table source.Table, rows datatype.Rows) (int64, error) {
+	db.service.note(table.Name, "")
 	s, err := db.connect(ctx)
 	if err != nil {
 		return 0, err
