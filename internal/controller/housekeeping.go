@@ -79,16 +79,10 @@ func (h *housekeeping) rescue(ctx context.Context) error {
 }
 
 func (h *housekeeping) rescueOne(ctx context.Context, run *record.Run) error {
-	age, stop := time.Since(run.CreatedAt), ""
-	if run.Waiting() {
-		// Its first notification may have come while nobody listened.
-		if err := h.record.WakePool(ctx, run.Namespace); err != nil {
-			return err
-		}
-	}
 	if h.dispatcher.Carries(run.ID) {
 		return nil
 	}
+	age, stop := time.Since(run.CreatedAt), ""
 	if run.Kind == record.KindExecution {
 		var execution v1alpha1.Execution
 		err := h.workspaces.Live.Get(ctx, client.ObjectKey{Namespace: run.Namespace, Name: run.Name}, &execution)

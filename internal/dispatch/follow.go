@@ -131,6 +131,8 @@ func (w *follower) pull(ctx context.Context, link *link) error {
 
 // giveUp ends the run with what its stored events tell of its nodes.
 func (w *follower) giveUp(ctx context.Context, why error) error {
+	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
+	defer cancel()
 	outcome := ending(v1alpha1.PhaseAborted, fault.CodeOf(why).Errorf("%w; a node that was running may or may not have written", why))
 	for event, err := range w.Record.Events(ctx, w.run.ID, 0, false) {
 		switch {

@@ -24,6 +24,8 @@ const (
 	patience = 2 * time.Second
 	// A run that waits asks again this often, since an executor does not say when it has room.
 	firstPause, lastPause = 5 * time.Millisecond, 200 * time.Millisecond
+	// It says again this often that it waits, in case a notification was lost.
+	remindEvery = 3 * time.Second
 )
 
 // queue lines up the runs that wait for one namespace's pool, so that only the first asks.
@@ -110,7 +112,7 @@ func (p *placement) tryPool(ctx context.Context) (*record.Run, error) {
 		return nil, err
 	}
 	pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return !InPool(pod) || pod.DeletionTimestamp != nil })
-	var serving int32
+	var serving, full int32
 	var hopeless error
 	p.obstacle = fault.ExecutorUnavailable.Errorf("no pod of the pool is ready yet")
 	for _, pod := range pods {
@@ -125,13 +127,16 @@ func (p *placement) tryPool(ctx context.Context) (*record.Run, error) {
 			p.queue.admitted.Store(time.Now().UnixNano())
 			return run, err
 		}
-		serving++
+		// A pod that has only just started may not be listening yet, and is not full.
+		if serving++; errors.Is(p.obstacle, executor.ErrNoRoom) {
+			full++
+		}
 	}
 	stalled := min(time.Since(p.State().Since), time.Since(time.Unix(0, p.queue.admitted.Load())))
 	switch {
 	case serving == 0:
 		return nil, hopeless
-	case serving >= p.request.Workspace.Spec.Pool.MaxPods && stalled > patience:
+	case full >= p.request.Workspace.Spec.Pool.MaxPods && stalled > patience:
 		return nil, errPoolFull
 	default:
 		return nil, nil
@@ -199,13 +204,19 @@ func (p *placement) admit(ctx context.Context, run *record.Run) (*record.Run, er
 	return p.Record.Admit(ctx, run, record.RunLimits{Workspace: limits.MaxRuns, Identity: limits.MaxRunsPerIdentity})
 }
 
+func (p *placement) reread(ctx context.Context) (*record.Run, error) {
+	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
+	defer cancel()
+	return p.Record.RunByID(ctx, p.run.ID)
+}
+
 // wait stores the run as waiting, which is what makes the manager start pods, and tries until there
 // is a row or an error. It tells try when it has put its token into line, which it does once.
 func (p *placement) wait(ctx context.Context, line chan<- struct{}, try func(turn bool) (*record.Run, error)) (*record.Run, error) {
 	news, stop := p.Record.WatchRun(p.run.ID)
 	defer stop()
 	run, err := p.admit(ctx, &p.run)
-	deadline := time.After(p.StartTimeout)
+	deadline, reminder := time.After(p.StartTimeout), time.Tick(remindEvery)
 	for pause := firstPause; err == nil && (run == nil || run.Waiting()); pause = min(pause*5/4, lastPause) {
 		p.waitFor(p.obstacle.Error())
 		turn := false
@@ -214,7 +225,10 @@ func (p *placement) wait(ctx context.Context, line chan<- struct{}, try func(tur
 			turn, line, pause = true, nil, firstPause
 		case <-time.After(pause):
 		case <-news:
-			run, err = p.Record.RunByID(ctx, p.run.ID)
+			run, err = p.reread(ctx)
+			continue
+		case <-reminder:
+			run, err = p.admit(ctx, &p.run)
 			continue
 		case <-deadline:
 			return nil, fault.CodeOf(p.obstacle).Errorf("the run did not start within %s: %w", p.StartTimeout, p.obstacle)

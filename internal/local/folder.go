@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	loopback = "127.0.0.1"
-	envFile  = "env"
+	loopback  = "127.0.0.1"
+	envFile   = "env"
+	stateFile = "state.json"
 )
 
 // folder is where a control plane keeps its data. One process has it at a time.
@@ -51,6 +52,9 @@ func openFolder(ctx context.Context, dir string) (_ *folder, err error) {
 			f.close()
 		}
 	}()
+	if err := f.checkOurs(); err != nil {
+		return nil, err
+	}
 	for _, part := range []string{"logs", "pki"} {
 		if err := os.MkdirAll(f.path(part), 0o700); err != nil {
 			return nil, err
@@ -71,6 +75,19 @@ func openFolder(ctx context.Context, dir string) (_ *folder, err error) {
 		return nil, fmt.Errorf("the servers of an earlier dp dev are still using %s: %w", f.dir, err)
 	}
 	return f, f.load()
+}
+
+// checkOurs refuses a folder that is not a plane's, if a plane would overwrite or delete part of it.
+func (f *folder) checkOurs() error {
+	if _, err := os.Lstat(f.path(stateFile)); err == nil {
+		return nil
+	}
+	for _, part := range []string{envFile, "kubeconfig", "etcd", "postgres", "pods", "logs/pods", "pki/ca.key", "pki/server.key"} {
+		if _, err := os.Lstat(f.path(part)); err == nil {
+			return fmt.Errorf("%s is not from dp dev, which would replace it: choose another folder with --dir", f.path(part))
+		}
+	}
+	return nil
 }
 
 func lock(path string) (*os.File, error) {
@@ -94,7 +111,7 @@ func (f *folder) path(parts ...string) string {
 }
 
 func (f *folder) load() error {
-	kept, err := os.ReadFile(f.path("state.json"))
+	kept, err := os.ReadFile(f.path(stateFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		if f.authority, err = pki.NewAuthority("dp dev"); err != nil {
 			return err
@@ -106,7 +123,7 @@ func (f *folder) load() error {
 		err = json.Unmarshal(kept, &f.state)
 	}
 	if err != nil {
-		return fmt.Errorf("reading %s: %w", f.path("state.json"), err)
+		return fmt.Errorf("reading %s: %w", f.path(stateFile), err)
 	}
 	f.authority, err = pki.LoadAuthority(pki.Pair{Cert: f.Authority, Key: f.AuthorityKey})
 	return err
@@ -117,7 +134,7 @@ func (f *folder) save() error {
 	if err != nil {
 		return err
 	}
-	return f.write("state.json", text)
+	return f.write(stateFile, text)
 }
 
 // write replaces a private file in one step, so that no reader sees half of it.

@@ -31,3 +31,11 @@ func TestTheFirstFormatOfAFolderOpens(t *testing.T) {
 	g.Expect(f.address("kube-apiserver")).To(Equal(onLoopback(port)))
 	g.Expect(os.ReadFile(filepath.Join(dir, "state.json"))).To(MatchJSON(kept))
 }
+
+func TestAFolderWithSomeoneElsesFilesIsLeftAlone(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	g.Expect(os.WriteFile(filepath.Join(dir, "env"), []byte("mine"), 0o600)).To(Succeed())
+	_, err := openFolder(t.Context(), dir)
+	g.Expect(err).To(MatchError(ContainSubstring("is not from dp dev")))
+	g.Expect(os.ReadFile(filepath.Join(dir, "env"))).To(BeEquivalentTo("mine"))
+}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -16,7 +17,11 @@ const (
 	poolsChannel = "datapipelines_pools" // a namespace
 )
 
-const reconnectPause = time.Second
+const (
+	reconnectPause = time.Second
+	// A connection that has been quiet for so long is asked whether it is still there.
+	quietPeriod = 10 * time.Second
+)
 
 // WatchRun returns a channel that has a value when the run may have new events or have ended.
 func (db *DB) WatchRun(id types.UID) (news <-chan struct{}, stop func()) {
@@ -32,12 +37,6 @@ func (db *DB) WatchRun(id types.UID) (news <-chan struct{}, stop func()) {
 // WatchPools calls changed, which must not block, when a namespace may need more or fewer executors.
 func (db *DB) WatchPools(changed func(namespace string)) (stop func()) {
 	return db.listener.subscribe(topic{channel: poolsChannel}, changed)
-}
-
-// WakePool tells those who watch pools to look at a namespace.
-func (db *DB) WakePool(ctx context.Context, namespace string) error {
-	_, err := db.pool.Exec(ctx, "SELECT pg_notify($1, $2)", poolsChannel, namespace)
-	return unavailable(err)
 }
 
 // topic is a channel, with the one payload that is of interest or none for all.
@@ -98,12 +97,29 @@ func (l *listener) listen(ctx context.Context, config *pgx.ConnConfig) {
 	}
 	l.catchUp()
 	for {
-		notification, err := connection.WaitForNotification(ctx)
+		notification, err := nextNotification(ctx, connection)
 		if err != nil {
 			return
 		}
 		l.deliver(topic{notification.Channel, notification.Payload}, notification.Payload)
 		l.deliver(topic{channel: notification.Channel}, notification.Payload)
+	}
+}
+
+func nextNotification(ctx context.Context, connection *pgx.Conn) (*pgconn.Notification, error) {
+	for {
+		waiting, cancel := context.WithTimeout(ctx, quietPeriod)
+		notification, err := connection.WaitForNotification(waiting)
+		cancel()
+		if !pgconn.Timeout(err) {
+			return notification, err
+		}
+		asking, cancel := context.WithTimeout(ctx, connectTimeout)
+		err = connection.Ping(asking)
+		cancel()
+		if err != nil {
+			return nil, err
+		}
 	}
 }
 

@@ -110,7 +110,7 @@ func TestTheExampleRunsOnDevAndRestartsLoseNothing(t *testing.T) {
 		}
 		running = d.start()
 		d.Expect(strings.Split(d.shell("", `KUBECONFIG="$1/../kept" `+objects), "\n")).To(ContainElements(before))
-		d.Expect(d.shell("", "kubectl get -o jsonpath={.status.result.rows} execution/"+first)).To(Equal("3"))
+		d.Expect(d.shell("", `"$0" result -o json `+first)).To(MatchJSON(example(t, ".expected.json")))
 		postgres.Run(t, "DELETE FROM monthly_revenue_cache")
 		d.runExample()
 		d.Expect(postgres.Run(t, cached)).To(Equal(warehouse))

@@ -63,8 +63,8 @@ func (d *dev) expectARunToBeTracedAndLogged(traces *spans) {
 		"b7ad6b7169203331 > run > place",
 		"b7ad6b7169203331 > run > execute > node final_report > query tempdb",
 		"b7ad6b7169203331 > run > execute > node fetch_orders > write tempdb > query pg-prod"))
-	d.Expect(d.shell("", `grep order-17 "$1/logs/manager.log"`)).To(ContainSubstring(`"trace_id":"0af7651916cd43dd8448eb211c80319c"`))
-	d.Expect(d.shell("", `cat "$1"/logs/pods/*`)).To(ContainSubstring(`"correlation_id":"order-17"`))
+	logged := func() string { return d.shell("", `cat "$1/logs/manager.log" "$1"/logs/pods/* | sed -n /order-17/p`) }
+	d.Eventually(logged).Should(MatchRegexp(`"trace_id":"0af7651916cd43dd8448eb211c80319c".*\n.*"correlation_id":"order-17"`))
 }
 
 // collect returns a collector, and the environment that sends traces to it.
