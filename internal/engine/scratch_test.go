@@ -12,10 +12,10 @@ import (
 )
 
 // bothWays runs a query straight for the caller, and by way of a scratch table.
-func bothWays(t *testing.T, parameters, source, sql string, check func(*trial), db ...servers.Database) {
+func bothWays(t *testing.T, parameters, sql string, check func(*trial)) {
 	t.Helper()
-	check(pipeline(t, parameters+nodes(node("q", "DQL", source, sql, "")), db...))
-	check(pipeline(t, parameters+nodes(stage("staged", source, sql, ""), node("q", "DQL", "tempdb", "FROM staged", "dependsOn: [staged]")), db...))
+	check(pipeline(t, parameters+nodes(node("q", "DQL", "tempdb", sql, ""))))
+	check(pipeline(t, parameters+nodes(stage("staged", "tempdb", sql, ""), node("q", "DQL", "tempdb", "FROM staged", "dependsOn: [staged]"))))
 }
 
 func TestEveryTypeOfScratchReachesTheCallerExactly(t *testing.T) {
@@ -39,7 +39,7 @@ func TestEveryTypeOfScratchReachesTheCallerExactly(t *testing.T) {
 		"SELECT 1 AS q, 2 AS q_1": `[[1,2]]`,
 		"SELECT CASE WHEN n > 4997 THEN 'long enough ' || n END FROM range(5000) t(n) OFFSET 4997": `[[null],["long enough 4998"],["long enough 4999"]]`,
 	} {
-		bothWays(t, "", "tempdb", sql, func(r *trial) { r.Expect(r.succeeds()).To(Equal(want)) })
+		bothWays(t, "", sql, func(r *trial) { r.Expect(r.succeeds()).To(Equal(want)) })
 	}
 }
 
@@ -50,20 +50,20 @@ func TestEveryTypeOfParameterKeepsItsValueAndTypeInScratch(t *testing.T) {
 		f: {type: STRING, default: ''}, g: {type: BINARY, default: AP8=}, h: {type: DATE, default: 2026-01-31},
 		i: {type: TIME, default: '08:05'}, j: {type: TIMESTAMP, default: '2026-01-31T08:05:00+01:00'}, k: {type: DATE},
 		l: {type: STRING, default: '2026-01-01'}}, `
-	bothWays(t, parameters, "tempdb", "SELECT :a a, :b b, :c c, :d d, :e e, :f f, :g g, :h h, :i i, :j j, typeof(:k) k, :h > :l l, [:b] m LIMIT :b", func(r *trial) {
+	bothWays(t, parameters, "SELECT :a a, :b b, :c c, :d d, :e e, :f f, :g g, :h h, :i i, :j j, typeof(:k) k, :h > :l l, [:b] m LIMIT :b", func(r *trial) {
 		r.Expect(r.succeeds()).To(Equal(`[[true,2,"99999999999999999999",0.1,"12345678901234567890.10","","AP8=","2026-01-31",` +
 			`"08:05:00.000000","2026-01-31T07:05:00.000000Z","DATE",true,"[2]"]]`))
 	})
 }
 
 func TestWhatScratchCannotGiveExactlyFailsAndNamesTheColumn(t *testing.T) {
-	bothWays(t, "", "tempdb", "SELECT '2026-01-31 08:05:00.000000001'::TIMESTAMP_NS AS seen", func(r *trial) { r.fails(fault.ValueInexact, `"seen"`) })
-	bothWays(t, "", "tempdb", `SELECT 1 AS "Qty", 2 AS qty`, func(r *trial) { r.fails(fault.ColumnInvalid, `"qty"`) })
-	bothWays(t, "parameters: {a: {type: STRING, default: x}}, ", "tempdb", "SELECT :a AS v, :a AS v", func(r *trial) { r.fails(fault.ColumnInvalid, `"v"`) })
+	bothWays(t, "", "SELECT '2026-01-31 08:05:00.000000001'::TIMESTAMP_NS AS seen", func(r *trial) { r.fails(fault.ValueInexact, `"seen"`) })
+	bothWays(t, "", `SELECT 1 AS "Qty", 2 AS qty`, func(r *trial) { r.fails(fault.ColumnInvalid, `"qty"`) })
+	bothWays(t, "parameters: {a: {type: STRING, default: x}}, ", "SELECT :a AS v, :a AS v", func(r *trial) { r.fails(fault.ColumnInvalid, `"v"`) })
 }
 
 func TestAFailureLateInAResultIsNotAShortSuccess(t *testing.T) {
-	bothWays(t, "", "tempdb", "SELECT CASE WHEN n = 2999999 THEN error('late') ELSE true END AS v FROM range(3000000) t(n)", func(r *trial) {
+	bothWays(t, "", "SELECT CASE WHEN n = 2999999 THEN error('late') ELSE true END AS v FROM range(3000000) t(n)", func(r *trial) {
 		r.fails(fault.QueryFailed, "late")
 	})
 }

@@ -70,7 +70,7 @@ func (f *Flow) addCalculator(node *v1alpha1.Node) error {
 		return err
 	}
 	f.Provides = CalculatorKeys(node, kind)
-	kind.Bind(node.Inputs, func(key string) datatype.Value {
+	_, _ = kind.Bind(node.Inputs, func(key string) datatype.Value {
 		f.Uses = append(f.Uses, key)
 		return datatype.Value{}
 	})

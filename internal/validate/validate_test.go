@@ -12,10 +12,10 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/manifest"
 )
 
-func problemsOf(t testing.TB, documents ...string) []manifest.Problem {
-	t.Helper()
+func problemsOf(tb testing.TB, documents ...string) []manifest.Problem {
+	tb.Helper()
 	set, err := manifest.Read([]string{"-"}, strings.NewReader(strings.Join(documents, "\n---\n")))
-	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
 	return set.Validate(nil)
 }
 
@@ -96,7 +96,7 @@ func TestOneMistakeInAPipelineIsOneProblem(t *testing.T) {
 		"nodes: [{" + query + "sql: \"SELECT dblink('host=h user=u password=p')\"}]":                "spec.nodes[0].sql: this holds a credential",
 
 		"nodes: [{id: tempdb, type: DQL, source: pg, sql: SELECT 1}]":                "spec.nodes[0].id: \"tempdb\" is reserved",
-		"nodes: [{id: q, type: DQL, soruce: pg, sql: SELECT 1}]":                     "spec.nodes[0].soruce: there is no field",
+		"nodes: [{id: q, type: DQL, sourcce: pg, sql: SELECT 1}]":                    "spec.nodes[0].sourcce: there is no field",
 		"nodes: [{id: q, type: DQL, source: absent, sql: 'SELECT `:a`'}]":            "~spec.nodes[0].source: there is no Datasource named absent",
 		"nodes: [{id: q, type: DML, source: pg-ro, sql: DELETE FROM t}]":             "~spec.nodes[0].source: the node would change pg-ro",
 		"nodes: [{id: q, type: DDL, source: pg, sql: CREATE TEMP TABLE t()}]":        "spec.nodes[0].sql: this CREATE would affect only its own session",
@@ -195,11 +195,11 @@ func TestChildrenNestFiveDeepAndCannotMultiplyWithoutBound(t *testing.T) {
 	family := func(levels, width int) []string {
 		documents := []string{document("Pipeline", "deep.l0", plain)}
 		for level := 1; level <= levels; level++ {
-			var nodes string
+			var nodes strings.Builder
 			for i := range width {
-				nodes += fmt.Sprintf("{id: c%d, type: PIPELINE, pipeline: {id: deep/l%d, version: 1}}, ", i, level-1)
+				fmt.Fprintf(&nodes, "{id: c%d, type: PIPELINE, pipeline: {id: deep/l%d, version: 1}}, ", i, level-1)
 			}
-			documents = append(documents, document("Pipeline", fmt.Sprint("deep.l", level), "nodes: ["+nodes+"]"))
+			documents = append(documents, document("Pipeline", fmt.Sprint("deep.l", level), "nodes: ["+nodes.String()+"]"))
 		}
 		return documents
 	}
