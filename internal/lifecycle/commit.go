@@ -37,7 +37,7 @@ func (p *pass) commitAny(ctx context.Context, c change) {
 // hold writes to each object, once in a pass. That fails if the cache was stale, and it locks the
 // versions: admission does not let one be deleted between a commit and the status that shows it.
 func (p *pass) hold(ctx context.Context, members []v1alpha1.Member) bool {
-	if p.offline != nil {
+	if !p.online() {
 		return false
 	}
 	var writes []v1alpha1.Member
@@ -63,6 +63,8 @@ func (p *pass) locked(member v1alpha1.Member) v1alpha1.Member {
 	}
 	return member
 }
+
+func (p *pass) online() bool { return p.offline == nil }
 
 func (p *pass) now() time.Time { return p.ledger.after(time.Now()) }
 
@@ -105,7 +107,7 @@ func (p *pass) retireDeleted(ctx context.Context) error {
 // recoverReceipts commits what signed receipts say and the record does not. No gate runs again.
 func (p *pass) recoverReceipts(ctx context.Context) error {
 	claims := p.unrecorded()
-	if len(claims) == 0 || p.offline != nil {
+	if len(claims) == 0 || !p.online() {
 		return nil
 	}
 	keys, err := p.keeper.keyring(ctx, true)

@@ -83,7 +83,7 @@ func (k *Keeper) Keep(ctx context.Context, namespace string) error {
 		if t, done := concluded(version); done {
 			return t
 		}
-		if p.offline != nil {
+		if !p.online() {
 			return trial{err: fault.RecordUnavailable.Errorf("the record cannot be used at the moment")}
 		}
 		return mem.trials.of(ctx, version, frozen{p.snapshot})

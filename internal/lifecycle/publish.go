@@ -51,7 +51,7 @@ func (p *pass) publishRequest(ctx context.Context, request *v1alpha1.ReleaseRequ
 
 func (p *pass) publishVersion(ctx context.Context, version v1alpha1.Version) (err error) {
 	release, committed := p.ledger.of(version)
-	if p.offline != nil && (committed || version.Observed().Locked) {
+	if !p.online() && (committed || version.Observed().Locked) {
 		return nil
 	}
 	var status v1alpha1.VersionStatus
@@ -73,7 +73,7 @@ func (p *pass) publishVersion(ctx context.Context, version v1alpha1.Version) (er
 
 func (p *pass) publishCopy(ctx context.Context, workingCopy v1alpha1.WorkingCopy) (err error) {
 	status := p.copyStatus(workingCopy)
-	if workingCopy.Release() != nil && status.State == v1alpha1.StateReleased && p.offline == nil {
+	if workingCopy.Release() != nil && status.State == v1alpha1.StateReleased && p.online() {
 		if workingCopy, err = withReceipt(ctx, p, workingCopy, p.ledger.current(NameOf(workingCopy))); err != nil {
 			return err
 		}

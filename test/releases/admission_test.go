@@ -18,12 +18,12 @@ const pipelineHead = "apiVersion: datapipelines.dev/v1alpha1\nkind: Pipeline\nme
 func TestEveryProblemComesInOneAnswer(t *testing.T) {
 	t.Parallel()
 	w := newTeam(t)
-	document := pipelineHead + "  settings: {timeout: 2d}\n  nodes:\n"
+	document := []byte(pipelineHead + "  settings: {timeout: 2d}\n  nodes:\n")
 	for i := range 16 {
-		document += fmt.Sprintf("  - {id: n%d, type: DDL, source: tempdb, sql: DROP TABLE IF EXISTS t, dependsOn: [absent]}\n", i)
+		document = fmt.Appendf(document, "  - {id: n%d, type: DDL, source: tempdb, sql: DROP TABLE IF EXISTS t, dependsOn: [absent]}\n", i)
 	}
 
-	printed, err := w.author.Kubectl(document, "apply", "-f", "-")
+	printed, err := w.author.Kubectl(string(document), "apply", "-f", "-")
 	w.Expect(err).To(HaveOccurred())
 	w.Expect(strings.Count(printed, ".validation.")).To(Equal(17), printed)
 	w.Expect(printed).To(And(ContainSubstring("spec.settings.timeout: "), ContainSubstring("spec.nodes[15].dependsOn[0]: ")))

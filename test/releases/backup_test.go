@@ -27,7 +27,7 @@ import (
 func (w *team) inAnEmptyCluster() *team {
 	w.t.Helper()
 	// Not the test's own folder: PostgreSQL's user must be able to reach it, and its path is short.
-	dir, err := os.MkdirTemp("", "dp-test-") //nolint:usetesting // See above.
+	dir, err := os.MkdirTemp("", "dp-test-")
 	w.Expect(err).NotTo(HaveOccurred())
 	w.t.Cleanup(func() { os.RemoveAll(dir) })
 	plane, err := local.Start(w.ctx, dir, controller.DefaultSettings(), local.APISettings(0))
