@@ -48,6 +48,7 @@ bench-cluster: ## Measure runs on real pods only.
 .PHONY: lint
 lint: ## Run the linters.
 	$(call with,lint) golangci-lint run
+	cd test/api/agent && { [[ -d node_modules ]] || npm ci --no-audit --no-fund; } && npm run lint
 
 .PHONY: generate
 generate: ## Write the generated files.

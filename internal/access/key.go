@@ -2,6 +2,7 @@ package access
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -41,9 +42,15 @@ type Key struct {
 	ExpiresAt   time.Time         `json:"expiresAt,omitzero"`
 }
 
+// keyUsers begins the name by which a key appears in stamps and the audit log.
+const keyUsers = "datapipelines:key:"
+
+// IsKey tells a key from a person.
+func IsKey(user string) bool { return strings.HasPrefix(user, keyUsers) }
+
 // Identity is who the key is. The id keeps a later key of the same name from owning this one's runs.
 func (k *Key) Identity() Identity {
-	return Identity{User: "datapipelines:key:" + k.Name + ":" + k.ID, Key: k}
+	return Identity{User: keyUsers + k.Name + ":" + k.ID, Key: k}
 }
 
 // Unexpired fails with fault.KeyExpired once the key is past its expiry.

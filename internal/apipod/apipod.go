@@ -25,6 +25,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/app"
 	"github.com/datapipelines-dev/datapipelines/internal/controller"
 	"github.com/datapipelines-dev/datapipelines/internal/dispatch"
+	"github.com/datapipelines-dev/datapipelines/internal/mcp"
 	"github.com/datapipelines-dev/datapipelines/internal/pki"
 	"github.com/datapipelines-dev/datapipelines/internal/record"
 	"github.com/datapipelines-dev/datapipelines/internal/rest"
@@ -86,7 +87,12 @@ func Run(ctx context.Context, cluster *kubernetes.Config, settings Settings) err
 }
 
 func newHandler(application *app.App, settings *Settings) http.Handler {
-	return rest.New(application, settings.Limits)
+	server := rest.New(application, settings.Limits)
+	server.Mount("/mcp", mcp.New(application).Serve)
+	if settings.OIDC.Issuer != "" {
+		server.EnableOIDC(settings.OIDC)
+	}
+	return server
 }
 
 func serve(ctx context.Context, server *http.Server, listener net.Listener) error {
@@ -122,7 +128,7 @@ func newApp(ctx context.Context, mgr ctrl.Manager, settings *Settings, db *recor
 	return &app.App{
 		Cluster: cluster, Record: db, Workspaces: workspaces, Authorizer: access.NewAuthorizer(mgr.GetClient()),
 		Dispatcher: dispatch.New(db, workspaces, authority, settings.Heartbeat, settings.StartTimeout),
-		Life:       ctx, SessionLifetime: settings.SessionLifetime, DisconnectGrace: settings.DisconnectGrace,
+		Life:       ctx, SessionLifetime: settings.SessionLifetime, DisconnectGrace: settings.DisconnectGrace, PromotionURL: settings.PromotionURL,
 	}, nil
 }
 

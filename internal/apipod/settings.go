@@ -3,6 +3,7 @@ package apipod
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/datapipelines-dev/datapipelines/internal/controller"
@@ -28,6 +29,10 @@ type Settings struct {
 	// DisconnectGrace is how long a run goes on after the client that streams it has left.
 	DisconnectGrace time.Duration
 	Limits          rest.Limits
+	// OIDC is off without an issuer. Its client secret comes from the environment.
+	OIDC rest.OIDC
+	// PromotionURL is the API of the next deployment, if there is one.
+	PromotionURL string
 
 	// Heartbeat, StartTimeout and Workspaces must be as the manager's.
 	Heartbeat, StartTimeout time.Duration
@@ -45,6 +50,7 @@ func DefaultSettings() Settings {
 		SessionLifetime: 8 * time.Hour,
 		DisconnectGrace: 30 * time.Second,
 		Limits:          rest.Limits{BodyBytes: 2 << 20, RequestsPerSecond: 100, Streams: 50, Heartbeat: 15 * time.Second},
+		OIDC:            rest.OIDC{Scopes: []string{"email", "profile"}, UsernameClaim: "email", GroupsClaim: "groups", Prefix: "oidc:"},
 		Heartbeat:       manager.Heartbeat,
 		StartTimeout:    manager.StartTimeout,
 	}
@@ -54,6 +60,9 @@ func (s *Settings) validate() error {
 	if min(s.SessionLifetime, s.DisconnectGrace, s.Limits.Heartbeat, s.Heartbeat, s.StartTimeout) <= 0 ||
 		min(s.Limits.BodyBytes, int64(s.Limits.RequestsPerSecond), int64(s.Limits.Streams)) <= 0 {
 		return errors.New("every limit and every length of time must be above zero")
+	}
+	if s.OIDC.Issuer != "" && (s.OIDC.ClientID == "" || !strings.HasPrefix(s.OIDC.URL, "http")) {
+		return errors.New("OIDC takes a client id, and the API's own URL")
 	}
 	if err := s.Workspaces.Validate(); err != nil {
 		return fmt.Errorf("the workspace defaults or ceilings: %w", err)

@@ -41,6 +41,8 @@ type App struct {
 	SessionLifetime time.Duration
 	// DisconnectGrace is how long a run goes on after the client that streams it has left.
 	DisconnectGrace time.Duration
+	// PromotionURL is the API of the next deployment, if there is one.
+	PromotionURL string
 }
 
 // Request is who asks for an operation, where, and by which way.

@@ -29,8 +29,8 @@ const storedPatience = 2 * time.Second
 func init() {
 	pipeline := reflect.TypeFor[v1alpha1.PipelineDefinition]()
 	define(Operation{
-		Name: "pipelines_start", Route: "POST /pipelines/{id}/executions", Permission: access.Run, Reach: People | Programs, Writes: true, Definition: pipeline,
-		Summary: "Start a run, and answer at once. It goes on whatever becomes of the client.",
+		Name: "pipelines_start", Route: "POST /pipelines/{id}/executions", Permission: access.Run, Reach: Clients, Writes: true, Definition: pipeline,
+		Summary: "Start a run, and answer at once. It goes on whatever becomes of the client, so this is for long runs.",
 	}, (*Call).startRun)
 	define(Operation{
 		Name: "pipelines_stream", Route: "POST /pipelines/{id}/execute", Permission: access.Run, Reach: People | Programs, Writes: true, Definition: pipeline,
@@ -160,14 +160,7 @@ func (c *Call) newExecution(in *RunRequest) *v1alpha1.Execution {
 // tryPlan refuses at once what the manager would refuse later. It also sees the values as they were
 // written, before Kubernetes has rounded a long number.
 func (c *Call) tryPlan(ctx context.Context, spec *v1alpha1.ExecutionSpec) error {
-	pipeline, err := c.reader().Resolve(ctx, c.Namespace, spec.Pipeline, lifecycle.ApplyGrace)
-	for ; isWait(err); pipeline, err = c.reader().Resolve(ctx, c.Namespace, spec.Pipeline, lifecycle.ApplyGrace) {
-		select {
-		case <-time.After(lastPause):
-		case <-ctx.Done():
-			return fault.ReleaseBusy.In(v1alpha1.KindPipeline).Errorf("%v: try again when that has ended", err)
-		}
-	}
+	pipeline, err := c.resolve(ctx, spec.Pipeline)
 	if err != nil {
 		return err
 	}
@@ -184,9 +177,20 @@ func (c *Call) tryPlan(ctx context.Context, spec *v1alpha1.ExecutionSpec) error 
 	return c.require(ctx, access.ToRun(request, planned, pipeline.Catalog)...)
 }
 
-func isWait(err error) bool {
-	_, waits := errors.AsType[*lifecycle.Wait](err)
-	return waits
+// resolve finds the pipeline that a pin means. It waits for a release that is under way, but not for
+// objects that do not exist.
+func (c *Call) resolve(ctx context.Context, pin v1alpha1.Pin) (*lifecycle.Resolved, error) {
+	for deadline := time.After(gatePatience); ; {
+		pipeline, err := c.reader().Resolve(ctx, c.Namespace, pin, lifecycle.ApplyGrace)
+		if _, waits := errors.AsType[*lifecycle.Wait](err); !waits {
+			return pipeline, err
+		}
+		select {
+		case <-time.After(lastPause):
+		case <-deadline:
+			return nil, fault.ReleaseBusy.In(v1alpha1.KindPipeline).Errorf("%w: try again when that has ended", err)
+		}
+	}
 }
 
 // join gives the run that was looked up for a retry, provided that it is the one being asked for.

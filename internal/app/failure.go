@@ -10,6 +10,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
 	"github.com/datapipelines-dev/datapipelines/internal/wire"
@@ -32,8 +33,11 @@ type Failure struct {
 
 // Details is what a client needs to act on a failure.
 type Details struct {
-	Problems  fault.Problems `json:"problems,omitempty" doc:"Every problem of the input."`
-	Execution *Execution     `json:"execution,omitempty" doc:"The run that failed, or that is still under way."`
+	Problems  fault.Problems         `json:"problems,omitempty" doc:"Every problem of the input."`
+	Execution *Execution             `json:"execution,omitempty" doc:"The run that failed, or that is still under way."`
+	Current   *Document              `json:"current,omitempty" doc:"After a conflict, the working copy as it is now."`
+	Checks    []v1alpha1.CheckResult `json:"checks,omitempty" doc:"What a release's checks observed."`
+	Roots     []string               `json:"roots,omitempty" doc:"The top-level folders that there are."`
 }
 
 // detailed is an error that has Details.

@@ -39,7 +39,7 @@ func init() {
 type Me struct {
 	User      string      `json:"user"`
 	Groups    []string    `json:"groups,omitempty"`
-	Workspace string      `json:"workspace"`
+	Workspace string      `json:"workspace,omitempty"`
 	ExpiresAt time.Time   `json:"expires_at,omitzero"`
 	Key       *access.Key `json:"key,omitempty"`
 }
@@ -123,11 +123,7 @@ func (c *Call) listKeys(ctx context.Context, in *Paging) (List[access.Key], erro
 	return pageOf(keys, in)
 }
 
-type keyName struct {
-	Name string `json:"name"`
-}
-
-func (c *Call) revokeKey(ctx context.Context, in *keyName) (*access.Key, error) {
+func (c *Call) revokeKey(ctx context.Context, in *ObjectName) (*access.Key, error) {
 	return c.Record.RevokeKey(ctx, c.workspace.UID, in.Name, c.event("auth.api_key.revoked", named("Key", in.Name)))
 }
 

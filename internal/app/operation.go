@@ -5,6 +5,7 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/internal/access"
 )
@@ -22,6 +23,16 @@ const (
 	// Clients are all who work in a workspace.
 	Clients = People | Programs | Agents
 )
+
+func (r Reach) String() string {
+	var kinds []string
+	for i, kind := range []string{"person", string(access.KeyAPI), string(access.KeyMCP), string(access.KeyServer)} {
+		if r&(1<<i) != 0 {
+			kinds = append(kinds, kind)
+		}
+	}
+	return strings.Join(kinds, ", ")
+}
 
 // ReachOf says which kind of credential an identity came with. No operation is open to an endpoint
 // key or a dashboard key.
@@ -54,6 +65,8 @@ type Operation struct {
 	Input, Output reflect.Type
 	run           func(*Call, context.Context, any) (any, error)
 }
+
+//go:generate go run ../../hack/operations ../../docs/operations.md
 
 var table []*Operation
 

@@ -23,14 +23,16 @@ func newAPI() *cobra.Command {
 		Short: "Serve REST, events and MCP",
 		Long: `Serve REST, events and MCP. Any number of replicas may run.
 
-The URL of the record's PostgreSQL comes from DP_RECORD_URL, and the cluster from the pod's service
-account or KUBECONFIG. Traces go to OTEL_EXPORTER_OTLP_ENDPOINT, if that is set.`,
+The URL of the record's PostgreSQL comes from DP_RECORD_URL, the OIDC client's secret from
+DP_OIDC_CLIENT_SECRET, and the cluster from the pod's service account or KUBECONFIG.
+Traces go to OTEL_EXPORTER_OTLP_ENDPOINT, if that is set.`,
 		GroupID: groupServers,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if settings.RecordURL = os.Getenv("DP_RECORD_URL"); settings.RecordURL == "" {
 				return invalidInput{errors.New("set DP_RECORD_URL to the URL of the record's PostgreSQL")}
 			}
+			settings.OIDC.ClientSecret = os.Getenv("DP_OIDC_CLIENT_SECRET")
 			flush, err := telemetry.Start(cmd.Context(), "dp-api", os.Stderr, level)
 			if err != nil {
 				return err
@@ -60,6 +62,14 @@ func bindAPISettings(flags *pflag.FlagSet, s *apipod.Settings) {
 	flags.Int64Var(&s.Limits.BodyBytes, "max-body-bytes", s.Limits.BodyBytes, "the largest request")
 	flags.IntVar(&s.Limits.RequestsPerSecond, "requests-per-second", s.Limits.RequestsPerSecond, "the rate for each identity, on each replica")
 	flags.IntVar(&s.Limits.Streams, "max-streams", s.Limits.Streams, "the streams and long calls of each identity, on each replica")
+	flags.StringVar(&s.OIDC.URL, "url", "", "the API's own URL, to which the identity provider sends browsers back")
+	flags.StringVar(&s.OIDC.Issuer, "oidc-issuer", "", "the identity provider's URL; without it, people sign in only with dp login")
+	flags.StringVar(&s.OIDC.ClientID, "oidc-client-id", "", "the API's name there")
+	flags.StringSliceVar(&s.OIDC.Scopes, "oidc-scopes", s.OIDC.Scopes, "what to ask for beside openid")
+	flags.StringVar(&s.OIDC.UsernameClaim, "oidc-username-claim", s.OIDC.UsernameClaim, "the claim that is a person's Kubernetes user")
+	flags.StringVar(&s.OIDC.GroupsClaim, "oidc-groups-claim", s.OIDC.GroupsClaim, "the claim that is their groups")
+	flags.StringVar(&s.OIDC.Prefix, "oidc-prefix", s.OIDC.Prefix, "what comes before the user and each group")
+	flags.StringVar(&s.PromotionURL, "promotion-url", "", "the API of the next deployment")
 	flags.DurationVar(&s.Heartbeat, "heartbeat", s.Heartbeat, "as the manager's")
 	flags.DurationVar(&s.StartTimeout, "start-timeout", s.StartTimeout, "as the manager's")
 	flags.Func("workspace-defaults", "a Workspace's `spec`, as the manager's", workspaceSpecInto(&s.Workspaces.Defaults))

@@ -193,3 +193,28 @@ func Each(rows Rows, visit func(*Batch) error) error {
 func Inexact(column, format string, args ...any) error {
 	return fault.ValueInexact.Errorf("column %q: "+format, append([]any{column}, args...)...)
 }
+
+// First ends rows after so many. With 0 it gives them all.
+func First(count int64, rows Rows) Rows {
+	if count == 0 {
+		return rows
+	}
+	return &first{rows, count}
+}
+
+type first struct {
+	Rows
+	left int64
+}
+
+func (f *first) Read(batch *Batch) error {
+	if f.left == 0 {
+		return io.EOF
+	}
+	if err := f.Rows.Read(batch); err != nil {
+		return err
+	}
+	batch.Keep(0, int(min(f.left, int64(batch.Len))))
+	f.left -= int64(batch.Len)
+	return nil
+}

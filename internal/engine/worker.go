@@ -186,7 +186,7 @@ func (w *worker) read(ctx context.Context, t *task, from string, statement sourc
 		return err
 	}
 	t.columns = len(rows.Columns())
-	ahead := readAhead(rows, &t.rows)
+	ahead := readAhead(datatype.First(t.MaxRows, rows), &t.rows)
 	defer ahead.stop(cancel)
 	return consume(ahead)
 }

@@ -12,6 +12,8 @@ var (
 		"The token or cookie is unknown, has expired, was signed out, or belongs to a namespace that is gone.", "Sign in again.")
 	LoginRefused = define("auth.login.refused", 401,
 		"The Login or the identity provider's answer cannot be accepted.", "You could not be signed in.")
+	ProviderUnavailable = define("auth.provider.unavailable", 502,
+		"The OIDC provider cannot be reached.", "Signing in is not possible at the moment.")
 	SurfaceRefused = define("auth.surface.refused", 403,
 		"This kind of credential cannot reach the operation, whatever its role.", "This cannot be done with that kind of key.")
 	CSRFInvalid = define("auth.csrf.invalid", 403,
@@ -50,4 +52,44 @@ var (
 		"The workspace has no live key with that name or id.", "There is no such key.")
 	KeyNameTaken = define("key.name.taken", 409,
 		"The workspace has a key of that name that was not revoked.", "A key with that name exists already.")
+)
+
+// Failures of authoring through the API.
+var (
+	NewRoot = define("pipeline.validation.new_root_requires_confirmation", 400,
+		"An agent would start a new top-level folder, and has not said that a person agreed.", "A person has to agree to a new top-level folder.")
+	NodeNotRunnable = define("pipeline.node.standalone_execution_refused", 400,
+		"Only a DQL node of the pipeline can be run by itself.", "This step cannot be run by itself.")
+	PageNotFound = define("docs.page.not_found", 404,
+		"The manual has no such page.", "There is no such page.")
+)
+
+// Failures of datasources and of learned facts.
+var (
+	DatasourceNotFound = define("datasource.lookup.not_found", 404,
+		"The workspace has no Datasource of that name.", "There is no such database.")
+	DatasourceExists = define("datasource.name.taken", 409,
+		"The workspace has a Datasource of that name.", "A database with that name exists already.")
+	DatasourceInUse = define("datasource.deletion.in_use", 409,
+		"A draft or a release names the Datasource.", "A pipeline still uses this database.")
+	TableNotFound = define("datasource.table.not_found", 404,
+		"The datasource has no such table or view.", "There is no such table.")
+	FactNotFound = define("semantics.fact.not_found", 404,
+		"The workspace has no such fact, or it was retired.", "There is no such fact.")
+	RefUnresolved = define("semantics.fact.ref_unresolved", 400,
+		"A fact is about a table or a column that does not exist.", "The fact is about something that does not exist.")
+	EvidenceFailed = define("semantics.fact.evidence_failed", 422,
+		"A fact's evidence failed or gave no rows, so the fact was not recorded.", "The evidence for the fact did not hold up.")
+)
+
+// Failures of promotion.
+var (
+	ImportLacksDatasource = define("promotion.import.missing_datasource", 400,
+		"The releases use Datasources that this workspace lacks. The message names them all.", "A database that this needs is not set up there.")
+	ImportHashMismatch = define("promotion.import.hash_mismatch", 400,
+		"A release's definition does not have the hash that came with it.", "The release was changed on its way.")
+	PromotionUnconfigured = define("promotion.target.not_configured", 409,
+		"The API knows no next deployment, or the workspace has no server key for it.", "Promotion is not set up.")
+	PromotionFailed = define("promotion.target.refused", 502,
+		"The next deployment refused the releases, or did not answer.", "The next environment did not take the release.")
 )

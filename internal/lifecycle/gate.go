@@ -68,10 +68,10 @@ func numberTaken(ref v1alpha1.Ref, highest int32) error {
 }
 
 // secondPerson lets a service account through: it applies what was merged, and the review of the
-// merge was the second person.
+// merge was the second person. So was the review of what a server key promotes; no other key releases.
 func (f facts) secondPerson(version v1alpha1.Version) *blocker {
 	requester := v1alpha1.RequestedBy.Of(version).User
-	if !f.snapshot.Workspace.SecondPerson() || access.IsServiceAccount(requester) || requester != v1alpha1.EditedBy.Of(version).User {
+	if !f.snapshot.Workspace.SecondPerson() || access.IsServiceAccount(requester) || access.IsKey(requester) || requester != v1alpha1.EditedBy.Of(version).User {
 		return nil
 	}
 	err := fault.SecondPersonRequired.In(version.Family()).Errorf(

@@ -95,6 +95,9 @@ type Step struct {
 	StatementTimeout time.Duration `json:"statementTimeout,omitempty"`
 	WriteTimeout     time.Duration `json:"writeTimeout,omitempty"`
 
+	// MaxRows, unless it is 0, is how many rows of its query the step reads.
+	MaxRows int64 `json:"maxRows,omitempty"`
+
 	Datasource string               `json:"datasource,omitempty"`
 	Table      source.Table         `json:"table,omitzero"`
 	Keys       []string             `json:"keys,omitempty"`

@@ -46,8 +46,8 @@ func takesBody(op *app.Operation) bool {
 	return method == http.MethodPost || method == http.MethodPut
 }
 
-// ReadBody reads a request's body, within the limits of size and time.
-func ReadBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+// readBody reads a request's body, within the limits of size and time.
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	// A deadline that stayed would end the stream that may follow.
 	connection := http.NewResponseController(w)
 	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeout))

@@ -2,8 +2,10 @@
 package rest
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"io"
 	"net/http"
 	"regexp"
 	"strings"
@@ -42,19 +44,44 @@ func New(application *app.App, limits Limits) *Server {
 	s := &Server{app: application, limits: newLimiter(limits), mux: http.NewServeMux()}
 	for _, op := range Operations() {
 		method, path := routeOf(op)
-		s.mux.Handle(method+" "+path, s.Authenticated(s.operation(op)))
+		serve := s.operation(op)
+		if op.Patient || streams(op) {
+			serve = s.holding(serve)
+		}
+		s.mux.Handle(method+" "+path, s.authenticated(serve))
 	}
 	s.mux.Handle("GET "+Prefix+"/openapi.json", serveOpenAPI())
+	s.mux.Handle("GET /skill.md", handler(servePage))
+	s.mux.Handle("GET /skill/{page...}", handler(servePage))
 	s.mux.Handle("POST /login", handler(s.redeem))
-	s.mux.Handle("POST /logout", s.Authenticated(s.signOut))
+	s.mux.Handle("POST /logout", s.authenticated(s.signOut))
 	s.mux.Handle("/", handler(func(_ http.ResponseWriter, r *http.Request) error {
 		return fault.RouteNotFound.Errorf("there is no route %s %s; %s/openapi.json lists them", r.Method, fault.Cut(r.URL.Path, 200), Prefix)
 	}))
 	return s
 }
 
-// Handle adds a route that is no operation.
-func (s *Server) Handle(pattern string, route http.Handler) { s.mux.Handle(pattern, route) }
+// Mount serves another protocol at a path, to callers who are authenticated and within their limits.
+func (s *Server) Mount(path string, serve serving) {
+	s.mux.Handle(path, s.authenticated(s.holding(func(w http.ResponseWriter, r *http.Request, request app.Request) error {
+		body, err := readBody(w, r)
+		if err != nil {
+			return err
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		return serve(w, r, request)
+	})))
+}
+
+// servePage needs no credential: the manual is the same everywhere.
+func servePage(w http.ResponseWriter, r *http.Request) error {
+	page, err := app.ReadPage(cmp.Or(r.PathValue("page"), app.FirstPage))
+	if err == nil {
+		w.Header().Set("Content-Type", "text/markdown; charset=utf-8")
+		_, _ = io.WriteString(w, page.Text)
+	}
+	return err
+}
 
 // Operations lists those that have a route.
 func Operations() (routed []*app.Operation) {
@@ -94,12 +121,15 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// Authenticated lets a request through to serve once its credential is proved, and within its rate.
-func (s *Server) Authenticated(serve func(http.ResponseWriter, *http.Request, app.Request) error) http.Handler {
+// serving answers a caller who is known.
+type serving = func(http.ResponseWriter, *http.Request, app.Request) error
+
+// authenticated lets a request through to serve once its credential is proved, and within its rate.
+func (s *Server) authenticated(serve serving) http.Handler {
 	return handler(func(w http.ResponseWriter, r *http.Request) error {
 		credential, err := s.authenticate(r)
 		if err != nil {
-			return cmp.Or(s.limits.admit(addressOf(r)), err)
+			return cmp.Or(s.limits.admit(addressOf(r)), logged(w, r, err))
 		}
 		if err := s.limits.admit(holderOf(credential)); err != nil {
 			return err
@@ -125,16 +155,21 @@ func (s *Server) authenticate(r *http.Request) (*app.Credential, error) {
 	return s.app.Authenticate(ctx, token)
 }
 
-func (s *Server) operation(op *app.Operation) func(http.ResponseWriter, *http.Request, app.Request) error {
+// holding counts a request among its caller's streams and long calls.
+func (s *Server) holding(serve serving) serving {
 	return func(w http.ResponseWriter, r *http.Request, request app.Request) error {
-		if op.Patient || streams(op) {
-			release, err := s.limits.hold(holderOf(request.Credential))
-			if err != nil {
-				return err
-			}
-			defer release()
+		release, err := s.limits.hold(holderOf(request.Credential))
+		if err != nil {
+			return err
 		}
-		body, err := ReadBody(w, r)
+		defer release()
+		return serve(w, r, request)
+	}
+}
+
+func (s *Server) operation(op *app.Operation) serving {
+	return func(w http.ResponseWriter, r *http.Request, request app.Request) error {
+		body, err := readBody(w, r)
 		if err != nil {
 			return err
 		}

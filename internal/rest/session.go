@@ -5,6 +5,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"log/slog"
 	"net/http"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/access"
 	"github.com/datapipelines-dev/datapipelines/internal/app"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/record"
 	"github.com/datapipelines-dev/datapipelines/internal/wire"
 )
 
@@ -51,11 +53,19 @@ func csrfToken(session string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
+// logged tells the operator why no one can sign in, which the answer does not say.
+func logged(w http.ResponseWriter, r *http.Request, err error) error {
+	if err != nil && r.Context().Err() == nil && fault.CodeOf(err).Entry().Status >= http.StatusInternalServerError {
+		slog.ErrorContext(r.Context(), "a credential could not be checked", "correlation_id", w.Header().Get(HeaderCorrelationID), "error", record.Cause(err))
+	}
+	return err
+}
+
 func (s *Server) redeem(w http.ResponseWriter, r *http.Request) error {
 	if err := s.limits.admit(addressOf(r)); err != nil {
 		return err
 	}
-	body, err := ReadBody(w, r)
+	body, err := readBody(w, r)
 	if err != nil {
 		return err
 	}
@@ -69,7 +79,7 @@ func (s *Server) redeem(w http.ResponseWriter, r *http.Request) error {
 	if err == nil {
 		writeData(w, token)
 	}
-	return err
+	return logged(w, r, err)
 }
 
 func (s *Server) signOut(w http.ResponseWriter, r *http.Request, request app.Request) error {

@@ -19,7 +19,7 @@ const (
 )
 
 // Unmarshal reads JSON into what a pointer points to, and lists every member that is unknown or of
-// the wrong type. A null is the same as no value. An interface must already hold a pointer.
+// the wrong type. A null is the same as no value. An interface that holds no pointer is left empty.
 func Unmarshal(text []byte, into any) fault.Problems {
 	var d decoder
 	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
@@ -64,6 +64,7 @@ func (d *decoder) value(path string, raw json.RawMessage, v reflect.Value) {
 		return
 	}
 	switch kind := v.Kind(); {
+	case kind == reflect.Interface && v.IsNil():
 	case kind == reflect.Pointer && v.IsNil():
 		v.Set(reflect.New(v.Type().Elem()))
 		d.value(path, raw, v.Elem())

@@ -1,0 +1,42 @@
+// Command operations writes the manual's page of routes and tools from the table of operations.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/datapipelines-dev/datapipelines/internal/app"
+)
+
+const introduction = `# Operations
+
+<!-- Generated from internal/app by make generate. -->
+
+Each operation is a [REST](api.md) route below ` + "`/api/v1`" + `, and an [MCP](mcp.md) tool of the same name if it is
+open to ` + "`mcp`" + ` keys. It takes one [permission](roles.md), and a [kind of credential](access.md) that it is open
+to. ` + "`/api/v1/openapi.json`" + ` and MCP's ` + "`tools/list`" + ` have the fields.
+
+| Name | Route | Permission | Open to | Changes state | Does |
+|---|---|---|---|---|---|
+`
+
+func main() {
+	if len(os.Args) != 2 {
+		log.Fatal("usage: operations PAGE")
+	}
+	page := []byte(introduction)
+	for _, op := range app.Operations() {
+		route, writes := "none", "no"
+		if op.Route != "" {
+			route = "`" + op.Route + "`"
+		}
+		if op.Writes {
+			writes = "yes"
+		}
+		page = fmt.Appendf(page, "| `%s` | %s | `%s` | %s | %s | %s |\n", op.Name, route, op.Permission.Name, op.Reach, writes, op.Summary)
+	}
+	if err := os.WriteFile(os.Args[1], page, 0o644); err != nil {
+		log.Fatal(err)
+	}
+}
