@@ -1,4 +1,4 @@
-executors: {heartbeat: 5s, startTimeout: 45s}
+executors: {heartbeat: 5s, startTimeout: 1m}
 workspaces:
   defaults:
     pool:
