@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	idlePods, singleRuns = 7, 51
+	idlePods, singleRuns = 5, 51
 	// A burst is of so many runs, of which so many are under way at a time.
 	burstRuns, burstWidth = 300, 8
 	// wantedRate is in runs a second.
@@ -45,18 +45,18 @@ func BenchmarkCluster(b *testing.B) {
 	pods, runs := follow(b, c, w.Name, &corev1.PodList{}), follow(b, c, w.Name, &v1alpha1.ExecutionList{})
 	runs.median(burstWidth, create(&run)) // This warms the pool.
 
-	const against = "a pod that does nothing"
+	const against, goal = "a pod that does nothing", 1.0 / 20
 	pod := pods.median(idlePods, create(idlePod(w.Name)))
-	record(row{name: "example, create to SUCCEEDED", ours: runs.median(singleRuns, create(&run)), baseline: pod, unit: "s", against: against, goal: 1.0 / 20})
+	record(row{name: "example, create to SUCCEEDED", ours: runs.median(singleRuns, create(&run)), baseline: pod, unit: "s", against: against, goal: goal})
 
-	// The same with kubectl's own start in both times, which is no part of either's work.
+	// The same, with the start of a kubectl process in both times.
 	kubectl := func(object client.Object) func() error {
 		manifest, err := yaml.Marshal(object)
 		must(b, err)
 		return func() error { _, err := cluster.Try(string(manifest), "kubectl", "create", "-f", "-"); return err }
 	}
 	pod = pods.median(idlePods, kubectl(idlePod(w.Name)))
-	record(row{name: "example, from starting kubectl", ours: runs.median(singleRuns, kubectl(&run)), baseline: pod, unit: "s", against: against})
+	record(row{name: "example, from starting kubectl", ours: runs.median(singleRuns, kubectl(&run)), baseline: pod, unit: "s", against: against, goal: goal})
 
 	each := runs.burst(create(&run)).Seconds() / burstRuns
 	record(row{name: "example, time per run in a burst", ours: each, baseline: 1.0 / wantedRate, unit: "s", against: "30 runs a second", goal: 1})

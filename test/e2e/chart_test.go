@@ -32,7 +32,7 @@ func TestTheExampleRunsAsSoonAsHelmReturns(t *testing.T) {
 	// Nothing that has happened since is drift.
 	s.Expect(s.Kubectl("diff", "-f", cluster.Example)).To(BeEmpty())
 	rendered := cluster.Run(t, "", "helm", "get", "manifest", "datapipelines", "--namespace", cluster.System)
-	s.Expect(cluster.Try(rendered, "kubectl", "diff", "--server-side", "-f", "-")).To(BeEmpty())
+	s.Expect(cluster.Try(rendered, "kubectl", "diff", "--server-side", "--force-conflicts", "-f", "-")).To(BeEmpty())
 }
 
 // laterChart has a Workspace field that this one lacks.

@@ -37,8 +37,8 @@ func TestTheRunOfAKilledOrSilentExecutorIsLostAndTheNextWorks(t *testing.T) {
 func TestARunThatFillsItsPodsMemorySaysSoAndTheNextWorks(t *testing.T) {
 	t.Parallel()
 	// A row is read whole, so no limit of the scratch database's can catch this one.
-	s := newSite(t, workspace("{pool: {resources: {memory: 200Mi}}}"),
-		manifest("Pipeline", "test.huge", `{nodes: [{id: huge, type: DQL, source: db, sql: "SELECT repeat('x', 250000000) AS huge"}]}`))
+	s := newSite(t, workspace("{pool: {resources: {memory: 256Mi}}}"),
+		manifest("Pipeline", "test.huge", `{nodes: [{id: huge, type: DQL, source: db, sql: "SELECT repeat('x', 300000000) AS huge"}]}`))
 	run := s.start(of("test/huge"))
 	s.ends(run, v1alpha1.PhaseAborted, fault.ExecutorOutOfMemory)
 	s.succeeds(s.start())
@@ -115,14 +115,14 @@ func TestADedicatedPodHasTheResourcesAskedForAndGoesWithItsRun(t *testing.T) {
 
 func TestThePoolGrowsWithLoadAndGoesToZeroWhenIdle(t *testing.T) {
 	t.Parallel()
-	// A pod of this size has room for one run.
-	s := newSite(t, workspace("{pool: {maxPods: 2, idleTimeout: 5s, resources: {memory: 176Mi}}, limits: {maxRuns: 2}}"))
-	first, second := s.hold("before"), s.hold("before")
-	s.Expect([]string{first.Status.Executor, second.Status.Executor}).To(HaveEach(HavePrefix("dp-executor-")))
-	s.Expect(first.Status.Executor).NotTo(Equal(second.Status.Executor))
+	// A pod of this size has room for three runs.
+	s := newSite(t, workspace("{pool: {maxPods: 2, idleTimeout: 5s, resources: {memory: 256Mi}}, limits: {maxRuns: 4}}"))
+	runs := []*v1alpha1.Execution{s.hold("before"), s.hold("before"), s.hold("before"), s.hold("before")}
+	s.Expect(runs).To(HaveEach(HaveField("Status.Executor", HavePrefix("dp-executor-"))))
+	s.Expect(s.executors()).To(HaveLen(2))
 	s.ends(s.start(), v1alpha1.PhaseFailed, fault.ConcurrencyLimit)
 
-	s.letGo(first, second)
+	s.letGo(runs...)
 	s.Eventually(s.executors).Should(BeEmpty())
 	s.succeeds(s.start())
 }
