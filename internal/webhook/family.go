@@ -40,6 +40,8 @@ func (a *Admission) stakeOf(ctx context.Context, old, workingCopy v1alpha1.Worki
 		return "Git manages the object, which has spec.release", nil
 	case addsLifetime(old, workingCopy):
 		return "an owner or a finalizer decides when the id stops resolving", nil
+	case old != nil && old.Observed().Highest > 0 && changesPruneMark(old, workingCopy):
+		return "an applier deletes what has its mark and is not in its repository", nil
 	case old != nil:
 		return "", nil
 	}
@@ -48,6 +50,15 @@ func (a *Admission) stakeOf(ctx context.Context, old, workingCopy v1alpha1.Worki
 		return "the id has releases, which a working copy would bring back to life", nil
 	}
 	return "", err
+}
+
+// pruneMarks are the labels and annotations by which Argo CD and kubectl's ApplySets know their own.
+var pruneMarks = []string{"app.kubernetes.io/instance", "argocd.argoproj.io/instance", "argocd.argoproj.io/tracking-id", "applyset.kubernetes.io/part-of"}
+
+func changesPruneMark(old, object v1alpha1.Object) bool {
+	return slices.ContainsFunc(pruneMarks, func(key string) bool {
+		return old.GetLabels()[key] != object.GetLabels()[key] || old.GetAnnotations()[key] != object.GetAnnotations()[key]
+	})
 }
 
 func addsLifetime(old, object v1alpha1.Object) bool {
