@@ -110,8 +110,12 @@ func (c familyCall) runChecks(ctx context.Context, in *Working) (verdicts Verdic
 	if err != nil {
 		return verdicts, err
 	}
+	return c.verdicts(ctx, func() *record.Run { return c.trialOf(record.KindChecks, pipeline) }, pipeline.Catalog, plans...)
+}
+
+func (c *Call) verdicts(ctx context.Context, newRun func() *record.Run, catalog plan.Catalog, plans ...*plan.Plan) (verdicts Verdicts, err error) {
 	for _, checks := range plans {
-		run, err := c.dispatch(ctx, c.trialOf(record.KindChecks, pipeline), checks, pipeline.Catalog)
+		run, err := c.dispatch(ctx, newRun(), checks, catalog)
 		if err == nil && run.Outcome.Error != nil {
 			err = errorOf(run.Outcome.Error)
 		}
@@ -140,21 +144,11 @@ func (c familyCall) render(ctx context.Context, in *renderRequest) (Rendered, er
 	if !slices.Contains([]v1alpha1.Dialect{"", v1alpha1.Postgres, v1alpha1.MySQL, v1alpha1.DuckDB}, in.Dialect) {
 		return Rendered{}, fault.DialectInvalid.Errorf("dialect: use postgres, mysql or duckdb")
 	}
-	pin := v1alpha1.Pin{ID: in.ID, Version: in.Version}
-	if pin.Version == 0 {
-		workingCopy, err := c.workingCopy(ctx, in.ID)
-		if err != nil {
-			return Rendered{}, err
-		}
-		pin.Version = lifecycle.StandingOf(workingCopy).Version
-	}
-	user := &v1alpha1.Pipeline{ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace}}
-	user.Spec.Parameters, user.Spec.Nodes = in.Parameters, []v1alpha1.Node{{Template: &pin}}
-	values, problems := plan.Values(&user.Spec.PipelineDefinition, nil, "parameters")
+	values, problems := plan.Values(&v1alpha1.PipelineDefinition{Parameters: in.Parameters}, nil, "parameters")
 	if len(problems) > 0 {
 		return Rendered{}, problems
 	}
-	catalog, err := c.reader().For(ctx, user)
+	pin, catalog, err := c.pinTemplate(ctx, &in.Working)
 	if err != nil {
 		return Rendered{}, err
 	}
@@ -164,4 +158,20 @@ func (c familyCall) render(ctx context.Context, in *renderRequest) (Rendered, er
 	}
 	statement, err := pinned.Template.Render(cmp.Or(in.Dialect, pinned.Definition.Dialect, v1alpha1.Postgres), values)
 	return Rendered{statement.SQL, statement.Args}, fault.RenderFailed.Default(err)
+}
+
+// pinTemplate gives the pin of a template, and the catalog that a pipeline with that pin would have.
+func (c familyCall) pinTemplate(ctx context.Context, in *Working) (v1alpha1.Pin, plan.Catalog, error) {
+	pin := v1alpha1.Pin{ID: in.ID, Version: in.Version}
+	if pin.Version == 0 {
+		workingCopy, err := c.workingCopy(ctx, in.ID)
+		if err != nil {
+			return pin, nil, err
+		}
+		pin.Version = lifecycle.StandingOf(workingCopy).Version
+	}
+	user := &v1alpha1.Pipeline{ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace}}
+	user.Spec.Nodes = []v1alpha1.Node{{Template: &pin}}
+	catalog, err := c.reader().For(ctx, user)
+	return pin, catalog, err
 }

@@ -88,7 +88,7 @@ func Find(name string) (*Kind, error) {
 			return &catalog[i], nil
 		}
 	}
-	return nil, fault.CalculatorUnknown.Errorf("there is no calculator %q%s", name, fault.Suggest(name, slices.Values(names)))
+	return nil, fault.CalculatorUnknown.Errorf("there is no calculator %q%s", fault.Cut(name, 60), fault.Suggest(name, slices.Values(names)))
 }
 
 // Signature shows the inputs at a glance, such as round(value, places?, mode?).

@@ -21,6 +21,7 @@ var context = map[string]datatype.Value{
 	"forever":      {Type: datatype.Date, Text: "infinity"},
 	"count":        {Type: datatype.BigInteger, Text: "3"},
 	"huge":         {Type: datatype.BigInteger, Text: "9007199254740993"},
+	"real":         {Type: datatype.Decimal, Float: true, Text: "0.10000000149011612"},
 	"nothing":      {Type: datatype.Integer, Null: true},
 	"closed":       datatype.ListOf(datatype.Date, []datatype.Value{{Type: datatype.Date, Text: "2026-08-17"}}),
 }
@@ -107,6 +108,10 @@ func TestEdgesHaveTheDocumentedAnswers(t *testing.T) {
 	}
 }
 
+func TestAKeyFromAFloatIsStillBoundAsOneAfterItIsChosen(t *testing.T) {
+	NewWithT(t).Expect(calculate("if_null", `{"value": "$real", "default": 0}`)).To(HaveExactElements(context["real"]))
+}
+
 func TestMistakesAreRefusedByName(t *testing.T) {
 	for _, c := range []struct {
 		kind, inputs string
@@ -127,7 +132,7 @@ func TestMistakesAreRefusedByName(t *testing.T) {
 		{"date_format", `{"date": "$day", "format": "yyyy-mm-dd"}`, fault.CalculatorInputMismatch, "mm is not a part of a date"},
 		{"date_format", `{"date": "$day", "format": "yyyy 'open"}`, fault.CalculatorInputMismatch, "single quotes"},
 		{"date_parse", `{"text": "x", "format": "YYYY-MM-dd"}`, fault.CalculatorInputMismatch, "whole date"},
-		{"tz_shift", `{"timestamp": "2026-01-01", "from_zone": "Local", "to_zone": "UTC"}`, fault.CalculatorInputMismatch, "IANA"},
+		{"tz_shift", `{"timestamp": "2026-01-01", "from_zone": "Local", "to_zone": "UTC"}`, fault.CalculatorInputMismatch, "name of a time zone"},
 		{"date_parse", `{"text": "20260230", "format": "yyyyMMdd"}`, fault.CalculatorFailed, "not a date"},
 		{"date_parse", `{"text": "Mon 2026-08-14", "format": "E yyyy-MM-dd"}`, fault.CalculatorFailed, "not a date"},
 		{"iso_week", `{"date": "$forever"}`, fault.CalculatorFailed, "infinity"},

@@ -76,7 +76,7 @@ func Zone(name string) (*time.Location, error) {
 	zone, err := time.LoadLocation(name)
 	// The machine's own zone differs from one executor to the next.
 	if err != nil || zone == time.Local || name == "localtime" {
-		return nil, fmt.Errorf("%q is not an IANA time zone, such as Europe/Berlin or UTC", fault.Cut(name, 60))
+		return nil, fmt.Errorf("%q is not the name of a time zone, such as Europe/Berlin or UTC", fault.Cut(name, 60))
 	}
 	return zone, nil
 }

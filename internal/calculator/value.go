@@ -41,7 +41,7 @@ var valueKinds = []Kind{
 func firstNotNull(values ...datatype.Value) ([]datatype.Value, error) {
 	for _, value := range values {
 		if !value.Null {
-			return one(value.Text)
+			return []datatype.Value{value}, nil
 		}
 	}
 	return []datatype.Value{{Null: true}}, nil

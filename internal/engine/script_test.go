@@ -113,7 +113,7 @@ func TestAnEndlessScriptIsStoppedByEachLimitAndByACancel(t *testing.T) {
 		return pipeline(t, nodes(counting(1_000_000), scripted("loop", ofSource+"output: {target: tempdb, table: good, rejects: bad}, "+more))+
 			andScript("loop", "while (input.t.i == 3000); return input.t", rowContract(counter)+"rejects: true"))
 	}
-	endless("statementTimeout: 1s").fails(fault.ScriptTimeout, "row 3001 of t")
+	endless("statementTimeout: 2s").fails(fault.ScriptTimeout, "row 3001 of t")
 	endless("timeout: 500ms").fails(fault.NodeTimeout, "500ms")
 	r := endless("statementTimeout: 1h")
 	r.on = func(event engine.Event, stop func()) {

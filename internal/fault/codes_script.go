@@ -9,6 +9,9 @@ var (
 	CalculatorOutputShape   = invalid("pipeline.validation.calculator_output_shape_mismatch", "contextKey or contextKeys does not name one key for each of the calculator's outputs.")
 )
 
+// CalculatorNotFound is the failure to look one up.
+var CalculatorNotFound = define("calculator.lookup.not_found", 404, "The catalog has no such calculator.", "There is no such calculator.")
+
 // Failures of a CALCULATOR node.
 var (
 	CalculatorFailed = define("pipeline.node.calculator_failed", 422,

@@ -1,11 +1,10 @@
 package plan
 
 import (
-	"fmt"
 	"time"
-	_ "time/tzdata" // A zone then means the same wherever the system has none.
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/calculator"
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 )
 
@@ -25,7 +24,7 @@ var builtinTypes = map[string]datatype.Type{
 
 // Builtins gives those keys their values, for a run that starts now.
 func Builtins(calendar v1alpha1.Calendar, now time.Time) map[string]datatype.Value {
-	zone, err := Zone(calendar.TimeZone)
+	zone, err := calculator.Zone(calendar.TimeZone)
 	if err != nil {
 		zone = time.UTC // A Workspace with such a zone is not admitted.
 	}
@@ -36,13 +35,4 @@ func Builtins(calendar v1alpha1.Calendar, now time.Time) map[string]datatype.Val
 		FiscalStart:      {Type: datatype.String, Text: calendar.FiscalStart},
 		WeekStart:        {Type: datatype.String, Text: calendar.WeekStart},
 	}
-}
-
-// Zone finds a time zone by its IANA name. No name is UTC.
-func Zone(name string) (*time.Location, error) {
-	zone, err := time.LoadLocation(name)
-	if err != nil || zone == time.Local {
-		return nil, fmt.Errorf("%q is not the name of a time zone, such as Europe/Berlin or UTC", name)
-	}
-	return zone, nil
 }

@@ -3,9 +3,6 @@ package plan
 import (
 	"encoding/json"
 	"fmt"
-	"time"
-
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/calculator"
@@ -84,11 +81,12 @@ func Tests(template *v1alpha1.TemplateDefinition) *Plan {
 	return p
 }
 
-// Evaluation plans one call of a script on an input as a test has it. The caller gets one value,
+// Evaluation plans one call of a script on a test's input and clock. The caller gets one value,
 // which is a script.Result in JSON.
-func Evaluation(template *v1alpha1.TemplateDefinition, input map[string]apiextensionsv1.JSON, now time.Time) *Plan {
+func Evaluation(template *v1alpha1.TemplateDefinition, call v1alpha1.ScriptTest) *Plan {
 	tried := *template
-	tried.Tests = []v1alpha1.ScriptTest{{Name: "evaluate", Input: input, Now: string(datatype.AppendTimestamp(nil, now.UnixMicro()))}}
+	call.Name = "evaluate"
+	tried.Tests = []v1alpha1.ScriptTest{call}
 	p := Tests(&tried)
 	p.Steps[0].Action = Return
 	return p

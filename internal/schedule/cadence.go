@@ -13,8 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/calculator"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
-	"github.com/datapipelines-dev/datapipelines/internal/plan"
 )
 
 // No zone has changed its offset twice within a day, nor by more than one.
@@ -34,7 +34,7 @@ type Cadence struct {
 // CadenceOf reads a spec's cron and zone.
 func CadenceOf(spec *v1alpha1.Recurrence) (Cadence, fault.Problems) {
 	var problems fault.Problems
-	zone, err := plan.Zone(spec.TimeZone)
+	zone, err := calculator.Zone(spec.TimeZone)
 	if err != nil {
 		problems.Add(fault.TimeZoneInvalid, "spec.timeZone", "%s", fault.Cut(err.Error(), maxMessage))
 	}

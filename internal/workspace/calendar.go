@@ -5,14 +5,14 @@ import (
 	"time"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/calculator"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
-	"github.com/datapipelines-dev/datapipelines/internal/plan"
 )
 
 var weekdays = []string{"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
 
 func checkCalendar(calendar v1alpha1.Calendar) (problems fault.Problems) {
-	if _, err := plan.Zone(calendar.TimeZone); err != nil {
+	if _, err := calculator.Zone(calendar.TimeZone); err != nil {
 		problems.Add(fault.WorkspaceInvalid, "spec.timeZone", "%v", err)
 	}
 	if _, err := time.Parse("01-02", calendar.FiscalStart); err != nil && calendar.FiscalStart != "" {
