@@ -40,11 +40,12 @@ func approved(request *v1alpha1.ReleaseRequest) bool {
 	return request.Spec.Decision != nil && request.Spec.Decision.Approve != ""
 }
 
-// approvedVersion is the request to release that an approval makes. It makes it once: the phase
-// remembers that it did, and an approval that came back from a backup makes none.
+// approvedVersion is the request to release that an approval makes. It makes it once: the status
+// remembers that it did, by naming who decided. The generation would not do, since the author can
+// move that on with an empty field. An approval that came back from a backup makes none.
 func (s *Snapshot) approvedVersion(request *v1alpha1.ReleaseRequest) (v1alpha1.Version, bool) {
 	by, proposal := v1alpha1.DecidedBy.Of(request), &request.Spec.Proposal
-	if !approved(request) || request.Status.ObservedGeneration == request.Generation || by.Restored {
+	if !approved(request) || request.Status.DecidedBy != "" || by.Restored {
 		return nil, false
 	}
 	draft, found := s.reviewedDraft(proposal.Draft.Normal(), []v1alpha1.Digest{proposal.Draft})

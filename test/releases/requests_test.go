@@ -86,3 +86,26 @@ func TestAnApprovalDoesNotCoverWhatChangedAfterTheReview(t *testing.T) {
 	w.Expect(as(w.releaser).Decide(w.ctx, request.Name, approval)).To(failWith(fault.ReleaseRequestInvalid))
 	w.Expect(w.states()).To(BeEmpty())
 }
+
+func TestAnAuthorCannotUseAnApprovalAgainOnceItsReleaseIsWithdrawn(t *testing.T) {
+	t.Parallel()
+	w := newTeam(t)
+	// The releaser approves a body of their own, so that its release stalls and can be withdrawn.
+	w.configure(v1alpha1.WorkspaceSpec{SecondPerson: new(true)})
+	draft := template("team/a", "SELECT 1")
+	w.mustPut(w.releaser, draft)
+	review, err := as(w.author).Propose(w.ctx, name(draft), false)
+	w.Expect(err).NotTo(HaveOccurred())
+	request, err := as(w.author).Request(w.ctx, review, "please")
+	w.Expect(err).NotTo(HaveOccurred())
+	w.Expect(as(w.releaser).Decide(w.ctx, request.Name, v1alpha1.Decision{Approve: review.Hash()})).To(Succeed())
+	w.Expect(w.releaser.Delete(w.ctx, w.version(draft, 1, stalled))).To(Succeed())
+	w.expectPhase(request, v1alpha1.RequestOutdated)
+
+	// An empty field changes nothing, and yet is a new generation.
+	printed, err := w.author.Kubectl("", "patch", "releaserequest", request.Name, "--type=merge", `-p={"spec":{"decision":{"comment":""}}}`)
+	w.Expect(err).NotTo(HaveOccurred(), printed)
+
+	w.admin.Await(request, &request.Status.ConditionedStatus, stalled)
+	w.Expect(w.states()).To(BeEmpty())
+}
