@@ -23,7 +23,7 @@ func (a *Admission) admitWorkingCopy(ctx context.Context, w *write, workingCopy 
 	if workingCopy.Release() == nil {
 		return a.admitDraft(ctx, old, workingCopy)
 	}
-	if old != nil && old.Release() == nil && v1alpha1.EditedBy.Of(old).User != w.who.User {
+	if old != nil && old.Release() == nil {
 		if err := onlyFromManifest(w, workingCopy); err != nil {
 			return err
 		}

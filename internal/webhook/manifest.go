@@ -12,15 +12,15 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 )
 
-// onlyFromManifest guards the write that puts spec.release on someone else's draft. Applying merges:
-// a field that the draft has and the manifest does not would stay, and be released unreviewed.
+// onlyFromManifest guards the write that puts spec.release on a draft. Applying merges: a field that
+// the draft has and the manifest does not would stay, and be released unreviewed. Who edited the
+// draft last says nothing, since such a field outlives the applier's own edits too.
 func onlyFromManifest(w *write, workingCopy v1alpha1.WorkingCopy) error {
 	if !mergedByServer(w, workingCopy) && !mergedByKubectl(workingCopy) {
 		return nil
 	}
 	return fault.ReviewedBodyChanged.In(workingCopy.Family()).Errorf(
-		"the draft by %q has fields that this manifest does not, and they would be released with it: delete the working copy, and apply again",
-		v1alpha1.EditedBy.Of(w.old).User)
+		"the draft has fields that this manifest does not, and they would be released with it: delete the working copy, and apply again")
 }
 
 // mergedByServer is true when a server-side apply set spec.release, but not the whole spec.
