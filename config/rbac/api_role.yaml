@@ -8,7 +8,22 @@ metadata:
 rules:
 - apiGroups: [datapipelines.dev]
   resources: ["*"]
-  verbs: [get, list, watch, create, update, patch, delete]
+  verbs: [get, list, watch]
+# A wildcard would take in every status, which only the manager writes.
+- apiGroups: [datapipelines.dev]
+  resources:
+  - backfills
+  - datasources
+  - executions
+  - logins
+  - pipelines
+  - pipelineversions
+  - releaserequests
+  - schedules
+  - templates
+  - templateversions
+  - workspaces
+  verbs: [create, update, patch, delete]
 # Probes and introspection go straight to executors, with their datasources' credentials.
 - apiGroups: [""]
   resources: [namespaces, pods, secrets]

@@ -26,10 +26,8 @@ func forged[T client.Object](object T) T {
 	return object
 }
 
-// A kind or a subresource that is added later shows up here, and has to be thought about.
-func TestAnAuthorMayWriteOnlyWorkingCopiesRequestsLoginsAndExecutions(t *testing.T) {
-	t.Parallel()
-	w := newTeam(t)
+// writable says, of each resource and subresource of the API, whether the user may write it.
+func (w *team) writable(user client.Client) map[string]bool {
 	served, err := discovery.NewDiscoveryClientForConfigOrDie(w.admin.Config).ServerResourcesForGroupVersion(v1alpha1.GroupVersion.String())
 	w.Expect(err).NotTo(HaveOccurred())
 	writable := map[string]bool{}
@@ -39,17 +37,36 @@ func TestAnAuthorMayWriteOnlyWorkingCopiesRequestsLoginsAndExecutions(t *testing
 			review := authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
 				Namespace: w.admin.Namespace, Group: v1alpha1.GroupVersion.Group, Resource: name, Subresource: subresource, Verb: verb,
 			}}}
-			w.Expect(w.author.Create(w.ctx, &review)).To(Succeed())
-			if review.Status.Allowed {
-				writable[resource.Name] = true
-			}
+			w.Expect(user.Create(w.ctx, &review)).To(Succeed())
+			writable[resource.Name] = writable[resource.Name] || review.Status.Allowed
 		}
 	}
+	return writable
+}
+
+// A kind or a subresource that is added later shows up here, and has to be thought about.
+func TestAnAuthorMayWriteOnlyWorkingCopiesRequestsLoginsAndExecutions(t *testing.T) {
+	t.Parallel()
+	w := newTeam(t)
 	expected := map[string]bool{"executions": true, "releaserequests": true, "logins": true}
 	for _, family := range v1alpha1.Families {
 		expected[family.Resource()] = true
 	}
-	w.Expect(writable).To(Equal(expected))
+	for resource, writable := range w.writable(w.author) {
+		w.Expect(writable).To(Equal(expected[resource]), resource)
+	}
+}
+
+func TestTheAPIPodMayWriteEveryKindAndNoStatus(t *testing.T) {
+	t.Parallel()
+	w := newTeam(t)
+	config, err := w.plane.APIConfig()
+	w.Expect(err).NotTo(HaveOccurred())
+	pod, err := client.New(config, client.Options{})
+	w.Expect(err).NotTo(HaveOccurred())
+	for resource, writable := range w.writable(pod) {
+		w.Expect(writable).To(Equal(!strings.HasSuffix(resource, "/status")), resource)
+	}
 }
 
 func TestAnAuthorCannotChangeWhatIsLive(t *testing.T) {
@@ -141,6 +158,24 @@ func TestAFieldPlantedInADraftIsNotReleasedWithAManifest(t *testing.T) {
 		printed, _ := apply("team/a")
 		w.Expect(printed).To(ContainSubstring("template.release.plan_conflict"))
 		w.Expect(apply("team/b")).Error().NotTo(HaveOccurred(), "a draft that has nothing more is taken over")
+	}
+}
+
+func TestAPlantedFieldIsNotReleasedByWhoeverEditedTheDraftLast(t *testing.T) {
+	t.Parallel()
+	for _, mode := range []string{"--server-side", "--server-side=false"} {
+		w := newTeam(t)
+		apply := func(object *v1alpha1.Template) (string, error) {
+			reviewed, _ := manifest.Encode(withKind(object))
+			return w.releaser.Kubectl(string(reviewed), "apply", mode, "-f", "-")
+		}
+		draft := template("team/a", "SELECT 1")
+		w.Expect(apply(draft)).Error().NotTo(HaveOccurred())
+		w.Expect(change(w, w.author, draft, func(o *v1alpha1.Template) { o.Spec.Description = "not reviewed" })).To(Succeed())
+		w.Expect(apply(template("team/a", "SELECT 2"))).Error().NotTo(HaveOccurred())
+
+		printed, _ := apply(declared(template("team/a", "SELECT 2"), 1))
+		w.Expect(printed).To(ContainSubstring("template.release.plan_conflict"))
 	}
 }
 
