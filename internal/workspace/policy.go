@@ -48,8 +48,13 @@ func (p *Policy) Apply(own *v1alpha1.WorkspaceSpec) (v1alpha1.WorkspaceSpec, fau
 		Pods: mergePods(&p.Defaults.Pods, &own.Pods),
 	}
 	problems := checkCalendar(own.Calendar)
+	// minPods lifts maxPods, so it is under that one's ceiling too.
+	policy := *p
+	if pool := &policy.Ceilings.Pool; pool.MaxPods != 0 {
+		pool.MinPods = min(cmp.Or(pool.MinPods, pool.MaxPods), pool.MaxPods)
+	}
 	for _, amount := range amounts {
-		amount(&spec, own, p, &problems)
+		amount(&spec, own, &policy, &problems)
 	}
 	spec.Pool.MinPods = min(spec.Pool.MinPods, cmp.Or(own.Pool.MaxPods, spec.Pool.MinPods))
 	spec.Pool.MaxPods = max(spec.Pool.MaxPods, spec.Pool.MinPods)

@@ -23,8 +23,6 @@ type Workspace struct {
 	// Terminating is true once the namespace is being deleted.
 	Terminating bool
 	Spec        v1alpha1.WorkspaceSpec
-	// Problems name the settings of the Workspace object that do not hold.
-	Problems fault.Problems
 }
 
 // Authoring reports whether the namespace may have drafts.
@@ -77,9 +75,6 @@ func (d *Directory) Get(ctx context.Context, name string) (*Workspace, error) {
 	if client.IgnoreNotFound(err) != nil {
 		return nil, err
 	}
-	spec, problems := d.Policy.Apply(&object.Spec)
-	return &Workspace{
-		Name: name, UID: namespace.UID, Terminating: namespace.DeletionTimestamp != nil,
-		Spec: spec, Problems: problems,
-	}, nil
+	spec, _ := d.Policy.Apply(&object.Spec) // The Workspace's status reports the problems.
+	return &Workspace{Name: name, UID: namespace.UID, Terminating: namespace.DeletionTimestamp != nil, Spec: spec}, nil
 }
