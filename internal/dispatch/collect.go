@@ -2,9 +2,12 @@ package dispatch
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/datapipelines-dev/datapipelines/internal/engine"
 	"github.com/datapipelines-dev/datapipelines/internal/executor"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/record"
@@ -88,12 +91,30 @@ func (g *gathering) add(message executor.Message) error {
 		g.rows += message.Rows
 		g.bytes += len(message.Batch)
 	case message.Event != nil:
-		if outcome := message.Event.Outcome; outcome != nil && outcome.Result != nil && (outcome.Result.Rows != g.rows || g.Columns == nil) {
-			return fmt.Errorf("the executor sent %d of the result's %d rows", g.rows, outcome.Result.Rows)
+		if err := g.check(message.Event); err != nil {
+			return err
 		}
 		g.Events = append(g.Events, *message.Event)
 	}
 	return nil
+}
+
+// check holds an event to what its readers rely on. An executor is one workspace's, and must not be
+// able to stop the process that serves them all, or to leave a row neither running nor finished.
+func (g *gathering) check(event *engine.Event) error {
+	ofNode := []engine.EventType{engine.NodeStarted, engine.NodeProgress, engine.NodeCompleted, engine.NodeFailed}
+	switch outcome := event.Outcome; {
+	case event.Node == nil && slices.Contains(ofNode, event.Type):
+		return fmt.Errorf("the executor sent %s without a node", event.Type)
+	case outcome == nil:
+		return nil
+	case !outcome.Phase.Finished() || outcome.StartedAt == nil || outcome.FinishedAt == nil:
+		return errors.New("the executor sent an outcome that is not a finished run's")
+	case outcome.Result != nil && (outcome.Result.Rows != g.rows || g.Columns == nil):
+		return fmt.Errorf("the executor sent %d of the result's %d rows", g.rows, outcome.Result.Rows)
+	default:
+		return nil
+	}
 }
 
 func (g *gathering) urgent() bool {
