@@ -35,9 +35,7 @@ func (r *datasources) affectedBy(ctx context.Context, object client.Object) (req
 	var list v1alpha1.DatasourceList
 	_ = r.List(ctx, &list, client.InNamespace(object.GetNamespace()), client.UnsafeDisableDeepCopy) // The cache has synced.
 	for i := range list.Items {
-		spec := &list.Items[i].Spec
-		refs := []*v1alpha1.SecretKeyRef{&spec.URLSecretRef, spec.TLS.CASecretRef, spec.TLS.CertSecretRef, spec.TLS.KeySecretRef}
-		if all || slices.ContainsFunc(refs, func(ref *v1alpha1.SecretKeyRef) bool { return ref != nil && ref.Name == object.GetName() }) {
+		if all || slices.Contains(dispatch.SecretsOf(&list.Items[i].Spec), object.GetName()) {
 			requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&list.Items[i])})
 		}
 	}

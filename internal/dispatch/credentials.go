@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -83,22 +84,34 @@ func (c *Credentials) each(ctx context.Context, namespace string, names []string
 // Of gives one datasource's connection. It fails with fault.SecretMissing, or the API server's error.
 func (c *Credentials) Of(ctx context.Context, namespace string, spec *v1alpha1.DatasourceSpec) (source.Config, error) {
 	config := source.Config{Dialect: spec.Dialect, MaxRuns: spec.MaxConcurrency}
-	for _, part := range []struct {
-		ref  *v1alpha1.SecretKeyRef
-		into *string
-	}{
-		{&spec.URLSecretRef, &config.URL}, {spec.TLS.CASecretRef, &config.CA},
-		{spec.TLS.CertSecretRef, &config.Cert}, {spec.TLS.KeySecretRef, &config.Key},
-	} {
-		if part.ref == nil {
-			continue
-		}
+	for _, part := range secretParts(spec, &config) {
 		var err error
 		if *part.into, err = c.Value(ctx, namespace, part.ref); err != nil {
 			return config, err
 		}
 	}
 	return config, nil
+}
+
+// secretPart is a part of a connection that comes from a Secret.
+type secretPart struct {
+	ref  *v1alpha1.SecretKeyRef
+	into *string
+}
+
+func secretParts(spec *v1alpha1.DatasourceSpec, config *source.Config) []secretPart {
+	return slices.DeleteFunc([]secretPart{
+		{&spec.URLSecretRef, &config.URL}, {spec.TLS.CASecretRef, &config.CA},
+		{spec.TLS.CertSecretRef, &config.Cert}, {spec.TLS.KeySecretRef, &config.Key},
+	}, func(part secretPart) bool { return part.ref == nil || part.ref.Name == "" })
+}
+
+// SecretsOf names the Secrets that Of reads, so that none can be used without being asked about.
+func SecretsOf(spec *v1alpha1.DatasourceSpec) (names []string) {
+	for _, part := range secretParts(spec, &source.Config{}) {
+		names = append(names, part.ref.Name)
+	}
+	return names
 }
 
 // Value reads one key of a Secret. It fails as Of does.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/access"
+	"github.com/datapipelines-dev/datapipelines/internal/dispatch"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
 )
@@ -55,12 +56,8 @@ func (a *Admission) admitDatasource(ctx context.Context, w *write, datasource *v
 	if !w.specChanged() {
 		return nil
 	}
-	spec := &datasource.Spec
-	for _, ref := range []*v1alpha1.SecretKeyRef{&spec.URLSecretRef, spec.TLS.CASecretRef, spec.TLS.CertSecretRef, spec.TLS.KeySecretRef} {
-		if ref == nil || ref.Name == "" {
-			continue
-		}
-		if err := a.Authorizer.RequireSecret(ctx, w.who, w.namespace, ref.Name); err != nil {
+	for _, name := range dispatch.SecretsOf(&datasource.Spec) {
+		if err := a.Authorizer.RequireSecret(ctx, w.who, w.namespace, name); err != nil {
 			return err
 		}
 	}
