@@ -48,7 +48,7 @@ func init() {
 func defineScheduleRequest(verb, summary string, request schedule.Request) {
 	define(Operation{
 		Name: "schedules_" + verb, Route: "POST /schedules/{name}/" + verb, Permission: access.WriteSchedules, Reach: People, Writes: true, Summary: summary,
-	}, func(c *Call, ctx context.Context, in *objectName) (Schedule, error) { //nolint:revive // The order is a method's.
+	}, func(c *Call, ctx context.Context, in *objectName) (Schedule, error) {
 		object, err := c.askSchedule(ctx, in.Name, request)
 		return scheduleOf(object), err
 	})

@@ -21,7 +21,7 @@ import (
 const day = 24 * time.Hour
 
 // Eight years can pass between two leap days.
-var parser = cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom | cron.StepWildcard).WithMaxSearchYears(9)
+var parser = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom | cron.StepWildcard).WithMaxSearchYears(9)
 
 // Cadence is the ticks of a cron expression in a time zone. A time that the clocks skip ticks as they
 // change, and one that they show twice ticks the first time.

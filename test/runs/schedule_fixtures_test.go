@@ -46,9 +46,9 @@ const logging = `{release: {version: 1}, idempotent: %t, nodes: [
    sql: "SELECT pass() AS passed, 1 / (1 - count(*)) AS fine FROM bad WHERE day = CAST(:interval_start AS timestamp)"}]}`
 
 // newLoadSite is a site with the releases test/load, which is idempotent, and test/append, which is not.
-func newLoadSite(t *testing.T, workspace ...string) *site {
+func newLoadSite(t *testing.T) *site {
 	t.Helper()
-	s := newSite(t, workspace...)
+	s := newSite(t)
 	s.db.Run(t, "CREATE TABLE loads (since timestamp, until timestamp); CREATE TABLE bad (day timestamp)")
 	for name, idempotent := range map[string]bool{"test.load": true, "test.append": false} {
 		s.MustApply(manifest("Pipeline", name, fmt.Sprintf(logging, idempotent)))

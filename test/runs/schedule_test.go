@@ -1,11 +1,13 @@
 package runs
 
 import (
+	"context"
 	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -58,6 +60,23 @@ func TestATickRunsOnceWhateverRestartsResumesOrIsPruned(t *testing.T) {
 	s.Eventually(s.states).Should(are(succeeded, succeeded))
 	s.Expect(s.loads()).To(Equal([]string{"10-30 00:30 to 10-31 00:30", "10-31 00:30 to 11-01 01:30"}))
 	s.Expect(s.Kubectl("", "get", "schedules")).To(MatchRegexp(`Europe/Berlin +SUCCEEDED +2027-11-02T01:30:00Z +Scheduled`))
+}
+
+func TestATickThatComesWhileTheRecordIsDownRunsWhenItIsBack(t *testing.T) {
+	clock := withClock(t, "2027-01-01T12:00:00Z")
+	s := newLoadSite(t)
+	s.openGate()
+	s.schedule("{pipeline: {id: test/append}, cron: '@daily'}")
+	harness.Plane.StopRecord()
+	restore := sync.OnceFunc(func() { s.Expect(harness.Plane.StartRecord(context.WithoutCancel(t.Context()))).To(Succeed()) })
+	t.Cleanup(restore)
+
+	s.jump(clock, "2027-01-02T00:00:01Z")
+	s.Eventually(s.scheduled).Should(HaveField("Status.Conditions", ContainElement(HaveField("Reason", "CannotRun"))))
+	s.jump(clock, "2027-01-02T05:00:00Z")
+	restore()
+	s.Eventually(s.states).Should(are(succeeded))
+	s.Expect(s.loads()).To(ConsistOf("01-01 00:00 to 01-02 00:00"))
 }
 
 func TestAWebhookHearsOfAMissedTickAndOfAFailure(t *testing.T) {
