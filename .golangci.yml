@@ -30,6 +30,14 @@ linters:
       default-signifies-exhaustive: true
     gocognit:
       min-complexity: 30
+    misspell:
+      # Tests misspell these on purpose.
+      ignore-rules: [soruce, paramaters]
+    thelper:
+      # These take a subtest or a closure for a helper, and would have every testing.TB named tb.
+      test: {begin: false}
+      benchmark: {begin: false}
+      tb: {name: false}
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -201,7 +201,7 @@ func (c familyCall) getVersion(ctx context.Context, in *versionID) (*Document, e
 	}
 	draft, draftErr := c.lifecycle().WorkingCopy(ctx, c.name(in.ID))
 	if draft != nil && lifecycle.StandingOf(draft).Version == in.Version && (err != nil || entryOf(version).Hash != entryOf(draft).Hash) {
-		return documentOf(draft), nil
+		return documentOf(draft), nil //nolint:nilerr // A draft needs no version object.
 	}
 	if err := cmp.Or(draftErr, err); err != nil {
 		return nil, err

@@ -27,7 +27,7 @@ func defineFor[In, Out any](family v1alpha1.Family, op Operation, run func(famil
 	op.Name, op.Route = family.Prefix+"s_"+op.Name, method+" /"+strings.ReplaceAll(family.Prefix, "_", "-")+"s"+path
 	op.Summary = strings.ReplaceAll(op.Summary, "{kind}", family.Prefix)
 	op.Definition = reflect.TypeOf(family.NewWorkingCopy().Definition()).Elem()
-	define(op, func(c *Call, ctx context.Context, in *In) (Out, error) { return run(familyCall{c, family}, ctx, in) }) //nolint:revive // The order is a method's.
+	define(op, func(c *Call, ctx context.Context, in *In) (Out, error) { return run(familyCall{c, family}, ctx, in) })
 }
 
 func init() {

@@ -73,7 +73,7 @@ var table []*Operation
 // define adds an operation to the table. A file defines its own, in init.
 func define[In, Out any](op Operation, run func(*Call, context.Context, *In) (Out, error)) {
 	op.Input, op.Output = reflect.TypeFor[In](), reflect.TypeFor[Out]()
-	op.run = func(c *Call, ctx context.Context, input any) (any, error) { return run(c, ctx, input.(*In)) } //nolint:revive // The order is a method's.
+	op.run = func(c *Call, ctx context.Context, input any) (any, error) { return run(c, ctx, input.(*In)) }
 	table = append(table, &op)
 }
 

@@ -68,7 +68,7 @@ func (c *Call) awaitRelease(ctx context.Context, requested v1alpha1.Digest) (*Do
 }
 
 func acting(action v1alpha1.ActionType) func(familyCall, context.Context, *versionID) (*Document, error) {
-	return func(c familyCall, ctx context.Context, in *versionID) (*Document, error) { //nolint:revive // The order is a method's.
+	return func(c familyCall, ctx context.Context, in *versionID) (*Document, error) {
 		if err := c.lifecycle().Act(ctx, c.name(in.ID).At(in.Version), action); err != nil {
 			return nil, err
 		}

@@ -156,7 +156,7 @@ func (c familyCall) render(ctx context.Context, in *renderRequest) (Rendered, er
 	if err != nil {
 		return Rendered{}, fault.RenderFailed.Default(err)
 	}
-	statement, err := pinned.Template.Render(cmp.Or(in.Dialect, pinned.Definition.Dialect, v1alpha1.Postgres), values)
+	statement, err := pinned.Render(cmp.Or(in.Dialect, pinned.Definition.Dialect, v1alpha1.Postgres), values)
 	return Rendered{statement.SQL, statement.Args}, fault.RenderFailed.Default(err)
 }
 

@@ -138,11 +138,11 @@ func (p pattern) checkComplete() error {
 
 // parse reads a date by a complete pattern. Every field must agree with it.
 func (p pattern) parse(text string) (day, bool) {
-	expression := ""
+	var expression strings.Builder
 	for _, piece := range p {
-		expression += "(" + piece.expression() + ")"
+		expression.WriteString("(" + piece.expression() + ")")
 	}
-	matches := regexp.MustCompile("^" + expression + "$").FindStringSubmatch(text)
+	matches := regexp.MustCompile("^" + expression.String() + "$").FindStringSubmatch(text)
 	if matches == nil {
 		return 0, false
 	}

@@ -24,7 +24,7 @@ func (r *executions) freeze(ctx context.Context, facts *runFacts) error {
 	facts.request = &dispatch.Request{Workspace: w, Run: run, TraceParent: execution.Annotations[v1alpha1.AnnotationTraceParent]}
 
 	if facts.refusal = neverRuns(execution); facts.refusal != nil {
-		return nil
+		return nil //nolint:nilerr // A refusal is one of the facts.
 	}
 	err = r.resolve(ctx, facts)
 	_, waits := errors.AsType[*lifecycle.Wait](err)

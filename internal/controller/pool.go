@@ -56,7 +56,7 @@ func setUpPools(_ context.Context, mgr ctrl.Manager, s *services) error {
 // Reconcile gives a namespace the pods that it needs, and no others.
 func (r *pools) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	if r.workspaces.Serves(request.Name) != nil {
-		return ctrl.Result{}, nil
+		return ctrl.Result{}, nil //nolint:nilerr // A namespace that is not served needs no pods.
 	}
 	facts, pods, err := r.gather(ctx, request.Name)
 	if facts == nil {

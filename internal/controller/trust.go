@@ -25,7 +25,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/pki"
 )
 
-// AuthoritySecret, in the manager's namespace, holds the installation's certificate authority.
+// AuthoritySecret holds the installation's certificate authority, in the manager's namespace.
 const AuthoritySecret = "datapipelines-authority"
 
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get;create,namespace=datapipelines-system

@@ -44,12 +44,13 @@ func TestEveryTypeCrossesAScriptUnchanged(t *testing.T) {
 		 'é😀', date '0001-01-01', time '24:00', timestamptz '9999-12-31 23:59:59.999999Z'),
 		(false, 0, -9007199254740993, '-0.01'::numeric(15,2), 'NaN', '-0.000000000000000001'::numeric(38,18), '', 'infinity', '00:00:00.000001', '-infinity'),
 		(NULL::boolean, NULL::int, NULL::bigint, NULL::numeric(15,2), NULL, NULL::numeric(38,18), NULL, NULL, NULL, NULL)) t(a, b, c, d, e, f, g, h, i, j)`
-	var columns string
+	var declarations strings.Builder
 	for i, declared := range []string{
 		"BOOLEAN", "INTEGER", "BIGINTEGER", "DECIMAL, precision: 15, scale: 2", "DECIMAL", "BIGDECIMAL", "STRING", "DATE", "TIME", "TIMESTAMP",
 	} {
-		columns += fmt.Sprintf("{name: %c, type: %s}, ", 'a'+i, declared)
+		fmt.Fprintf(&declarations, "{name: %c, type: %s}, ", 'a'+i, declared)
 	}
+	columns := declarations.String()
 	db := servers.Postgres.New(t)
 	straight := pipeline(t, nodes(node("q", "DQL", "db", query, "")), db).succeeds()
 	for _, rest := range []string{

@@ -145,10 +145,10 @@ func accepts(ctx context.Context, address string) error {
 func (k *kubernetes) shutDown() {
 	// The API server holds no data, and would wait a minute for every open watch.
 	if k.apiServer != nil {
-		k.apiServer.stop(syscall.SIGKILL, stopTimeout)
+		k.apiServer.stop(syscall.SIGKILL)
 	}
 	if k.etcd != nil {
-		k.etcd.stop(syscall.SIGTERM, stopTimeout)
+		k.etcd.stop(syscall.SIGTERM)
 	}
 }
 

@@ -83,7 +83,7 @@ func (n *node) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result
 	defer n.mu.Unlock()
 	c := n.containers[request.NamespacedName]
 	if c != nil && c.pod.UID != pod.UID {
-		c.stop(syscall.SIGKILL, stopTimeout)
+		c.stop(syscall.SIGKILL)
 		delete(n.containers, request.NamespacedName)
 		c = nil
 	}
@@ -120,7 +120,7 @@ func (n *node) killAll() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, c := range n.containers {
-		c.stop(syscall.SIGKILL, stopTimeout)
+		c.stop(syscall.SIGKILL)
 	}
 	n.tending.Wait()
 }

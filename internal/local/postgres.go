@@ -146,6 +146,6 @@ func (p *postgres) run(program, data string, args ...string) (*process, error) {
 
 func (p *postgres) shutDown() {
 	if p.process != nil {
-		p.stop(syscall.SIGINT, stopTimeout)
+		p.stop(syscall.SIGINT)
 	}
 }

@@ -78,11 +78,11 @@ func watchOver(pid int, signal syscall.Signal) (dismiss func(), err error) {
 }
 
 // stop asks the process to end, kills it after the grace period, and waits for it.
-func (p *process) stop(signal syscall.Signal, grace time.Duration) {
+func (p *process) stop(signal syscall.Signal) {
 	_ = p.cmd.Process.Signal(signal) // It may have ended already.
 	select {
 	case <-p.ended:
-	case <-time.After(grace):
+	case <-time.After(stopTimeout):
 		_ = p.cmd.Process.Kill()
 		<-p.ended
 	}

@@ -2,6 +2,7 @@ package manifest_test
 
 import (
 	"encoding/binary"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -87,10 +88,11 @@ func TestOtherPeoplesFilesArePassedOver(t *testing.T) {
 }
 
 func TestAFileThatCannotBeReadAsMeantSaysWhereAndWhy(t *testing.T) {
-	bomb := header + "spec:\n  parameters:\n    p: {type: STRING, default: [&l0 [x, x, x, x, x, x, x, x]"
+	levels := []string{"&l0 [x, x, x, x, x, x, x, x]"}
 	for level := range 9 {
-		bomb += ", &l" + string(rune('1'+level)) + " [" + strings.Repeat("*l"+string(rune('0'+level))+", ", 8) + "]"
+		levels = append(levels, fmt.Sprintf("&l%d [%s]", level+1, strings.Repeat(fmt.Sprintf("*l%d, ", level), 8)))
 	}
+	bomb := header + "spec:\n  parameters:\n    p: {type: STRING, default: [" + strings.Join(levels, ", ")
 	for text, want := range map[string]string{
 		header + "spec:\n\tnodes: []":                                 ":5: found character that cannot start any token",
 		pipeline + header:                                             ":21: apiVersion: it is given twice, first on line 1; is a --- missing",

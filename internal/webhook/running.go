@@ -3,6 +3,7 @@ package webhook
 import (
 	"context"
 	"reflect"
+	"slices"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/access"
@@ -59,6 +60,18 @@ func (a *Admission) admitDatasource(ctx context.Context, w *write, datasource *v
 	for _, name := range dispatch.SecretsOf(&datasource.Spec) {
 		if err := a.Authorizer.RequireSecret(ctx, w.who, w.namespace, name); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// admitFinalizers keeps the objects that anyone may make from outlasting their pruning, and their namespace.
+func (a *Admission) admitFinalizers(ctx context.Context, w *write) error {
+	switch w.object.(type) {
+	case *v1alpha1.Execution, *v1alpha1.Login, *v1alpha1.ReleaseRequest:
+		isNew := func(finalizer string) bool { return w.old == nil || !slices.Contains(w.old.GetFinalizers(), finalizer) }
+		if slices.ContainsFunc(w.object.GetFinalizers(), isNew) {
+			return a.require(ctx, w, access.ManageRuns)
 		}
 	}
 	return nil

@@ -95,7 +95,10 @@ func (a *Admission) admitWrite(ctx context.Context, w *write) (fault.Problems, e
 	if w.old != nil && w.old.GetDeletionTimestamp() != nil && !w.specChanged() {
 		return nil, nil
 	}
-	var err error
+	err := a.admitFinalizers(ctx, w)
+	if err != nil {
+		return nil, err
+	}
 	switch object := w.object.(type) {
 	case v1alpha1.WorkingCopy:
 		err = a.admitWorkingCopy(ctx, w, object)

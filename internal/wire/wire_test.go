@@ -22,7 +22,7 @@ func TestFieldsAreRenamedAndKeysAndValuesAreNot(t *testing.T) {
 	g.Expect(string(wire.Marshal(definition))).To(Equal(text))
 	g.Expect(json.Marshal(definition)).To(And(ContainSubstring(`"displayName"`), ContainSubstring(`"rowCount":0`)))
 
-	path, _ := wire.Path(reflect.TypeOf(definition), "parameters.startDate.constraints.oneOf[2]")
+	path, _ := wire.Path(reflect.TypeFor[v1alpha1.PipelineDefinition](), "parameters.startDate.constraints.oneOf[2]")
 	g.Expect(path).To(Equal("parameters.startDate.constraints.one_of[2]"))
 }
 

@@ -56,7 +56,7 @@ func (s *site) replica(settings ...string) *replica {
 	r.Stderr = log
 	s.Expect(r.Start()).To(Succeed())
 	s.t.Cleanup(func() { _ = r.Wait() })
-	s.Eventually(func() (*http.Response, error) { return http.Get(r.url + "/skill.md") }).Should(HaveHTTPStatus(http.StatusOK)) //nolint:bodyclose // It goes with the process.
+	s.Eventually(func() (*http.Response, error) { return http.Get(r.url + "/skill.md") }).Should(HaveHTTPStatus(http.StatusOK))
 	return r
 }
 

@@ -117,12 +117,12 @@ func TestKustomizeInstallsTheSame(t *testing.T) {
 	uninstall(t)
 	s, overlay := emptySite(t), t.TempDir()
 	s.Expect(os.CopyFS(filepath.Join(overlay, "config"), os.DirFS(cluster.Path("config")))).To(Succeed())
-	kustomization := "resources: [config/default]\nimages:\n"
+	kustomization := []byte("resources: [config/default]\nimages:\n")
 	for name, image := range map[string]string{"datapipelines": cluster.Image, "postgres": cluster.PostgresImage} {
 		repository, tag := cluster.SplitImage(image)
-		kustomization += fmt.Sprintf("  - {name: %s, newName: %q, newTag: %q}\n", name, repository, tag)
+		kustomization = fmt.Appendf(kustomization, "  - {name: %s, newName: %q, newTag: %q}\n", name, repository, tag)
 	}
-	s.Expect(os.WriteFile(filepath.Join(overlay, "kustomization.yaml"), []byte(kustomization), 0o644)).To(Succeed())
+	s.Expect(os.WriteFile(filepath.Join(overlay, "kustomization.yaml"), kustomization, 0o644)).To(Succeed())
 	_, err := cluster.Try("", "kubectl", "get", "validatingwebhookconfiguration", "datapipelines")
 	s.Expect(err).To(HaveOccurred(), "the cluster has another installation")
 
