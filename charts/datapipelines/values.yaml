@@ -58,6 +58,20 @@ api:
   resources:
     requests: {cpu: 100m, memory: 256Mi}
     limits: {memory: 1Gi}
+  # Sign-in with a browser, which is off without an issuer.
+  oidc:
+    issuer: ""
+    clientId: ""
+    # A Secret whose key clientSecret holds the client's secret.
+    secretName: ""
+    # The API's own URL. The default is https://<ingress.host>.
+    url: ""
+    scopes: [email, profile]
+    usernameClaim: email
+    groupsClaim: groups
+    prefix: "oidc:"
+  # The API of the next deployment, to which releases are promoted.
+  promotionUrl: ""
 
 # Settings of the chart's own pods. Those of executors are in workspaces.defaults.pods.
 pods:

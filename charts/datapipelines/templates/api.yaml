@@ -1,4 +1,5 @@
 {{- $api := list . "api" -}}
+{{- $oidc := .Values.api.oidc -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -16,8 +17,24 @@ spec:
           args:
             - api
             {{- include "dp.serverArgs" . | nindent 12 }}
+            {{- if $oidc.issuer }}
+            {{- $url := or $oidc.url (print "https://" (required "api.oidc takes its url, or ingress.host" .Values.ingress.host)) }}
+            - {{ print "--url=" $url | quote }}
+            - {{ print "--oidc-issuer=" $oidc.issuer | quote }}
+            - {{ print "--oidc-client-id=" (required "api.oidc takes a clientId" $oidc.clientId) | quote }}
+            - {{ print "--oidc-scopes=" (join "," $oidc.scopes) | quote }}
+            - {{ print "--oidc-username-claim=" $oidc.usernameClaim | quote }}
+            - {{ print "--oidc-groups-claim=" $oidc.groupsClaim | quote }}
+            - {{ print "--oidc-prefix=" $oidc.prefix | quote }}
+            {{- end }}
+            {{- with .Values.api.promotionUrl }}
+            - {{ print "--promotion-url=" . | quote }}
+            {{- end }}
           env:
             {{- include "dp.serverEnv" . | nindent 12 }}
+            {{- with $oidc.secretName }}
+            - {name: DP_OIDC_CLIENT_SECRET, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: clientSecret}}}
+            {{- end }}
           ports:
             - {name: http, containerPort: 8000}
             - {name: metrics, containerPort: 8080}
