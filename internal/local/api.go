@@ -62,9 +62,6 @@ func (p *Plane) StartAPI(ctx context.Context) error {
 	})
 }
 
-// StopAPI stops the API alone.
-func (p *Plane) StopAPI() { p.api.stop() }
-
 // Token signs the administrator in to the workspace default.
 func (p *Plane) Token(ctx context.Context) (string, error) {
 	session, err := remote.SignIn(ctx, remote.Login{Cluster: p.admin, Namespace: metav1.NamespaceDefault})
