@@ -28,7 +28,7 @@ demo-down: ## Stop the demo, and delete its data.
 
 .PHONY: test
 test: ## Run the tests against real PostgreSQL, PgBouncer, MariaDB, MySQL and kube-apiserver.
-	$(call with,kubernetes) TZ=Asia/Tokyo hack/servers run go test -timeout 25m ./...
+	$(call with,kubernetes npm) TZ=Asia/Tokyo hack/servers run go test -timeout 25m ./...
 
 # Tests on real pods start a cluster of their own, unless E2E_IMAGE names an image for that of KUBECONFIG.
 on-cluster = -tags e2e -count 1 -v $(if $(E2E_IMAGE),,-exec '$(CURDIR)/hack/cluster run')
@@ -48,7 +48,7 @@ bench-cluster: ## Measure runs on real pods only.
 .PHONY: lint
 lint: ## Run the linters.
 	$(call with,lint) golangci-lint run
-	cd test/api/agent && { [[ -d node_modules ]] || npm ci --no-audit --no-fund; } && npm run lint
+	$(call with,npm) cd test/api/agent && { [[ -d node_modules ]] || npm ci --no-audit --no-fund; } && npm run lint
 
 .PHONY: generate
 generate: ## Write the generated files.
