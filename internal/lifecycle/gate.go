@@ -173,7 +173,8 @@ func judgeChecks(version v1alpha1.Version, t trial) verdict {
 		return verdict{blocker: &blocker{gate, "Checking", fault.ReleaseBusy.In(version.Family()).Errorf("the checks are running"), false}}
 	}
 	// A script's tests depend on no data, so no reason makes it right to release one that fails them.
-	if failures := failedChecks("test", t.results); len(failures) > 0 && version.Family() == v1alpha1.KindTemplate {
+	template, isTemplate := version.Definition().(*v1alpha1.TemplateDefinition)
+	if failures := failedChecks("test", t.results); len(failures) > 0 && isTemplate && template.IsScript() {
 		err := fault.ScriptTestFailed.Errorf("%s", strings.Join(failures, "; "))
 		return verdict{checks: t.results, blocker: &blocker{gate, "TestFailed", err, true}}
 	}
