@@ -63,6 +63,15 @@ func TestMergesAtOnceMakeOneTableAndOneRowForEachKey(t *testing.T) {
 	})
 }
 
+func TestACreatedTableTellsApartKeysThatDifferInTrailingSpaces(t *testing.T) {
+	onEachServer(t, func(t *testing.T, db servers.Database) {
+		for _, row := range []string{"'a', 1", "'a ', 2"} {
+			writing(t, db, "FROM (VALUES ("+row+")) v(code, n)", "mode: merge, keys: [code], create: true").succeeds()
+		}
+		NewWithT(t).Expect(db.Run(t, "SELECT n FROM t ORDER BY n")).To(Equal([]string{"1", "2"}))
+	})
+}
+
 func TestReplaceWithAWindowTouchesOnlyThatAndTakesNoRowFromOutsideIt(t *testing.T) {
 	onEachServer(t, func(t *testing.T, db servers.Database) {
 		db.Run(t, "CREATE TABLE t (day date, n int); INSERT INTO t VALUES ('2026-01-01', 1), ('2026-01-02', 2), (NULL, 3)")

@@ -30,7 +30,7 @@ func (t structure) Names() (names []string, err error) {
 func (t structure) Create(columns []datatype.Column, keys []int) error {
 	declared := make([]string, len(columns))
 	for i, column := range columns {
-		declared[i] = declare(column, slices.Contains(keys, i))
+		declared[i] = t.declare(column, slices.Contains(keys, i))
 	}
 	if len(keys) > 0 {
 		names := make([]string, len(keys))
@@ -44,7 +44,7 @@ func (t structure) Create(columns []datatype.Column, keys []int) error {
 
 func (t structure) Add(columns []datatype.Column) error {
 	for _, column := range columns {
-		if err := t.s.run("ALTER TABLE " + t.name + " ADD " + declare(column, false)); err != nil && !refusedWith(err, proto.ER_DUP_FIELDNAME) {
+		if err := t.s.run("ALTER TABLE " + t.name + " ADD " + t.declare(column, false)); err != nil && !refusedWith(err, proto.ER_DUP_FIELDNAME) {
 			return err
 		}
 	}
@@ -58,7 +58,7 @@ var declarations = map[datatype.Layout]string{
 	datatype.Days: "DATE", datatype.Clock: "TIME(6)", datatype.LocalMicros: "DATETIME(6)", datatype.UTCMicros: "DATETIME(6)",
 }
 
-func declare(column datatype.Column, isKey bool) string {
+func (t structure) declare(column datatype.Column, isKey bool) string {
 	kind, native := strings.CutPrefix(column.Native, nativePrefix)
 	switch {
 	case column.Precision > 0:
@@ -72,12 +72,20 @@ func declare(column datatype.Column, isKey bool) string {
 	case kind == "LONGBLOB":
 		kind = "VARBINARY(255)"
 	case kind == "LONGTEXT":
-		kind = "VARCHAR(255) COLLATE utf8mb4_bin"
+		kind = "VARCHAR(255) COLLATE " + t.bytewise()
 	case column.Layout == datatype.Text:
-		// The default collation would take keys that differ only in case or accents for one.
-		kind += " COLLATE utf8mb4_bin"
+		kind += " COLLATE " + t.bytewise()
 	}
 	return quote(column.Name) + " " + kind
+}
+
+// bytewise is the collation of a key. The default would take keys that differ only in case or accents
+// for one, and utf8mb4_bin those that differ in trailing spaces.
+func (t structure) bytewise() string {
+	if t.s.mariaDB {
+		return "utf8mb4_nopad_bin"
+	}
+	return "utf8mb4_0900_bin"
 }
 
 const (
