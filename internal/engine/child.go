@@ -25,6 +25,12 @@ type ChildRun struct {
 // Outcome is what became of the run.
 func (c *ChildRun) Outcome() *v1alpha1.Outcome { return c.Events[len(c.Events)-1].Outcome }
 
+// inexact reports whether a run failed on a value that cannot be carried exactly.
+func inexact(run ChildRun) bool {
+	failure := run.Outcome().Error
+	return failure != nil && fault.Code(failure.Code) == fault.ValueInexact
+}
+
 // runChild runs a task's child here, under the task's context, so that it stops with its parent.
 func (w *worker) runChild(ctx context.Context, t *task, result func(datatype.Rows) error) error {
 	run := ChildRun{ID: uuid.NewString(), Child: *t.Child}

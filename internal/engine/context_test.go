@@ -136,6 +136,18 @@ func TestAChildTakesMappedValuesStreamsItsRowsAndIsReported(t *testing.T) {
 	r.Expect(plan.Run(r.request, r.workspace)).To(WithTransform((*plan.Plan).ScratchMb, Equal(3*512)))
 }
 
+func TestAChildIsNotRetriedForAValueThatCannotBeCarried(t *testing.T) {
+	db := servers.Postgres.New(t)
+	attempts := func(sql, message string) int32 {
+		return pipeline(t, nodes(childNode("c", "middle", "retry: {attempts: 3, backoff: 1ms}"))+
+			andChild("middle")+nodes(childNode("c", "inner", ""))+
+			andChild("inner")+nodes(stage("q", "db", sql, "")), db).fails(fault.ChildFailed, message).Nodes[0].Attempts
+	}
+	g := NewWithT(t)
+	g.Expect(attempts("SELECT 1 / 0 AS v", "division")).To(BeEquivalentTo(3))
+	g.Expect(attempts("SELECT 1e50::numeric AS v", string(fault.ValueInexact))).To(BeNumerically("<=", 1))
+}
+
 func TestNothingIsWrittenOfAChildThatFailsAfterGivingItsRows(t *testing.T) {
 	db := servers.Postgres.New(t)
 	db.Run(t, "CREATE TABLE t (v int); INSERT INTO t VALUES (1)")

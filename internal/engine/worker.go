@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
@@ -53,8 +54,10 @@ func (t *task) mayRepeat(err error) bool {
 	switch fault.CodeOf(err) {
 	case fault.ConnectionFailed:
 		return t.Atomic && !t.given || t.Action == plan.Execute && t.Child == nil
-	case fault.QueryFailed, fault.WriteFailed, fault.QueryTimeout, fault.NodeTimeout, fault.ChildFailed:
+	case fault.QueryFailed, fault.WriteFailed, fault.QueryTimeout, fault.NodeTimeout:
 		return t.Atomic && !t.given
+	case fault.ChildFailed:
+		return t.Atomic && !t.given && !slices.ContainsFunc(t.children, inexact)
 	default:
 		return false
 	}
