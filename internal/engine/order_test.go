@@ -134,6 +134,13 @@ func TestARunHasTenMinutesUnlessAPartOfItAsksForMore(t *testing.T) {
 }
 
 func TestATableThatAParameterNamesMustBeDependedOnToo(t *testing.T) {
-	r := pipeline(t, "parameters: {t: {type: STRING}}, "+nodes(stage("one", "tempdb", "SELECT 1", ""), node("n", "DQL", "tempdb", "FROM {{ ident .t }}", "")))
-	r.Expect(plan.Run(r.give("t", `"one"`).request, r.workspace)).Error().To(MatchError(ContainSubstring("does not depend on one")))
+	for _, reader := range []string{
+		node("n", "DQL", "tempdb", "FROM {{ ident .t }}", ""),
+		node("n", "DQL", "tempdb", "FROM {{ ident .t }}", "when: .t"),
+		node("mark", "DQL", "tempdb", "SELECT 1 AS low", "output: {target: context}") +
+			node("n", "DQL", "tempdb", "FROM {{ ident .t }} WHERE 2 > :low", "dependsOn: [mark]"),
+	} {
+		r := pipeline(t, "parameters: {t: {type: STRING}}, "+nodes(stage("one", "tempdb", "SELECT 1", ""), reader))
+		r.Expect(plan.Run(r.give("t", `"one"`).request, r.workspace)).Error().To(MatchError(ContainSubstring("does not depend on one")), reader)
+	}
 }

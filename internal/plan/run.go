@@ -13,6 +13,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/script"
+	"github.com/datapipelines-dev/datapipelines/internal/sqltext"
 )
 
 // What a run gets when its author asks for nothing.
@@ -148,6 +149,7 @@ func (b *builder) step(node *v1alpha1.Node, flow *Flow, provided map[string]int)
 	}
 	if late {
 		step.Node = node
+		flow.Tables.Add(b.foreseenTables(node, provided))
 		return step, nil
 	}
 	statement, err := b.templates.render(&step, node, b.Values)
@@ -158,6 +160,25 @@ func (b *builder) step(node *v1alpha1.Node, flow *Flow, provided map[string]int)
 		err = b.templates.renderWindow(&step, node, b.Values)
 	}
 	return step, err
+}
+
+// foreseenTables are those that a statement names while the keys that are still to come are NULL.
+// They include the ones that parameters name.
+func (b *builder) foreseenTables(node *v1alpha1.Node, provided map[string]int) sqltext.Tables {
+	if b.Values == nil || node.Source != v1alpha1.Scratch {
+		return sqltext.Tables{}
+	}
+	values := maps.Clone(b.Values)
+	for key := range provided {
+		if _, given := values[key]; !given {
+			values[key] = datatype.Value{Null: true}
+		}
+	}
+	statement, err := b.templates.render(&Step{}, node, values)
+	if err != nil {
+		return sqltext.Tables{} // It may render with the keys' real values.
+	}
+	return statement.Tables()
 }
 
 // require refuses a run that lacks a key which no node gives. An outline leaves that to its parent.
