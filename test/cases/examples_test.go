@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/datapipelines-dev/datapipelines/test/servers"
 )
 
 func TestTheCalendarExampleFollowsItsWorkspacesFiscalYear(t *testing.T) {
@@ -20,4 +22,22 @@ func TestTheScriptsExampleRunsAndValidateRunsItsTests(t *testing.T) {
 	_, stderr, status := dpPrints(t, strings.Replace(contents(t, file), "amount * input", "amount / input", 1), "validate", "-f", "-")
 	g.Expect(status).To(Equal(2))
 	g.Expect(stderr).To(ContainSubstring(`spec.tests[1]: converts_dollars: row 1: column "amount_eur" is 11.17, and 9.05 was expected`))
+}
+
+func TestTheChildrenExampleComparesTwoDaysAndReplacesOneInTheWarehouse(t *testing.T) {
+	g, db := NewWithT(t), servers.Postgres.New(t)
+	run := func(args string) string {
+		stdout, stderr, status := dpPrints(t, "", strings.Fields("run -f ../../examples/children -o csv -q "+args)...)
+		g.Expect(status).To(BeZero(), stderr)
+		return stdout
+	}
+	const header = "region,revenue,change\n"
+	g.Expect(run("demo/day_on_day")).To(Equal(header + "apac,75.00,-5.00\nemea,130.30,30.20\n"))
+	g.Expect(run("demo/day_on_day -p regions=amer -p regions=emea -p min_revenue=100")).To(Equal(header + "emea,130.30,30.20\n"))
+
+	for _, args := range []string{"-p day=2026-01-01", "-p day=2026-01-02", "-p day=2026-01-02"} {
+		run("demo/publish_day --datasource warehouse=" + db.URL + " " + args)
+	}
+	g.Expect(db.Run(t, "SELECT day, count(*), sum(revenue) FROM daily_revenue GROUP BY 1 ORDER BY 1")).
+		To(Equal([]string{"2026-01-01|3|220.10", "2026-01-02|3|225.30"}))
 }
