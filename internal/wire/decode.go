@@ -18,6 +18,10 @@ const (
 	maxPath     = 300
 )
 
+// maxListed bounds the objects in all of a document's lists. Each takes its struct's whole size,
+// which may be a hundred times that of its text.
+const maxListed = 50_000
+
 // Unmarshal reads JSON into what a pointer points to, and lists every member that is unknown or of
 // the wrong type. A null is the same as no value. An interface that holds no pointer is left empty.
 func Unmarshal(text []byte, into any) fault.Problems {
@@ -57,7 +61,10 @@ func Missing(object any) (problems fault.Problems) {
 	return problems
 }
 
-type decoder struct{ fault.Problems }
+type decoder struct {
+	fault.Problems
+	listed int
+}
 
 func (d *decoder) value(path string, raw json.RawMessage, v reflect.Value) {
 	if string(raw) == "null" || len(d.Problems) >= maxProblems {
@@ -147,6 +154,12 @@ func (d *decoder) entries(path string, raw json.RawMessage, v reflect.Value) {
 func (d *decoder) list(path string, raw json.RawMessage, v reflect.Value) {
 	var items []json.RawMessage
 	d.plain(path, raw, &items, "a list")
+	if item := v.Type().Elem(); item.Kind() == reflect.Struct && !opaque(item) {
+		if d.listed += len(items); d.listed > maxListed {
+			d.misfit(path, fmt.Sprintf("shorter: a document's lists may hold %d objects in all", maxListed))
+			return
+		}
+	}
 	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 	for i, item := range items {
 		d.value(fmt.Sprintf("%s[%d]", path, i), item, v.Index(i))

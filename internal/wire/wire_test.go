@@ -3,6 +3,7 @@ package wire_test
 import (
 	"encoding/json"
 	"reflect"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -47,4 +48,12 @@ func TestEveryMistakeIsListedWithItsPath(t *testing.T) {
 	problems := wire.Unmarshal([]byte(`{"nodes": [{"id": 1, "dependsOn": []}, 7], "settings": {"max_parallel_nodes": 1.5}}`), &v1alpha1.PipelineDefinition{})
 	NewWithT(t).Expect(problems).To(HaveExactElements(
 		HaveField("Path", "nodes[0].dependsOn"), HaveField("Path", "nodes[0].id"), HaveField("Path", "nodes[1]"), HaveField("Path", "settings.max_parallel_nodes")))
+}
+
+func TestAListOfTooManyObjectsIsRefusedBeforeRoomIsMadeForIt(t *testing.T) {
+	g := NewWithT(t)
+	var definition v1alpha1.PipelineDefinition
+	problems := wire.Unmarshal([]byte(`{"nodes": [`+strings.Repeat("{},", 50_000)+`{}]}`), &definition)
+	g.Expect(problems).To(HaveExactElements(HaveField("Path", "nodes")))
+	g.Expect(definition.Nodes).To(BeNil())
 }
