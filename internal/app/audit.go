@@ -53,7 +53,7 @@ func (c *Call) listAudit(ctx context.Context, in *auditQuery) (List[record.Audit
 type draftHistory struct{ family v1alpha1.Family }
 
 type historyQuery struct {
-	ID string `json:"id"`
+	ID string `json:"id" audit:"id"`
 	Paging
 }
 
@@ -67,7 +67,7 @@ func (h draftHistory) list(c *Call, ctx context.Context, in *historyQuery) (List
 }
 
 type editName struct {
-	ID   string `json:"id"`
+	ID   string `json:"id" audit:"id"`
 	Hash string `json:"hash" doc:"The edit's hash, or enough of its start to tell it from the others."`
 }
 

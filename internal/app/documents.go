@@ -113,6 +113,9 @@ type Listing struct {
 }
 
 func (c familyCall) list(ctx context.Context, in *documentFilter) (listing Listing, err error) {
+	if !slices.Contains([]v1alpha1.State{"", v1alpha1.StateDraft, v1alpha1.StateReleased}, in.State) {
+		return listing, fault.FieldInvalid.Errorf("state: use DRAFT or RELEASED")
+	}
 	workingCopies, err := c.members(ctx, c.family.NewWorkingCopyList())
 	if err != nil {
 		return listing, err

@@ -100,6 +100,11 @@ func (c *Call) executeRun(ctx context.Context, in *RunRequest) (finished Finishe
 	if failure := finished.Execution.Error; failure != nil {
 		return finished, detailed{errorOf(failure), Details{Execution: &finished.Execution}}
 	}
+	// Success without its rows would read as a run that has none.
+	if stream.Run.Outcome.Result != nil && finished.Result == nil {
+		expired := fault.ResultExpired.Errorf("the run succeeded, but its result was kept for only %s", stream.Run.ResultTTL)
+		return finished, detailed{expired, Details{Execution: &finished.Execution}}
+	}
 	return finished, nil
 }
 

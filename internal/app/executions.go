@@ -68,6 +68,8 @@ type runFilter struct {
 
 var runPhases = []v1alpha1.Phase{"", v1alpha1.PhasePending, v1alpha1.PhaseRunning, v1alpha1.PhaseSucceeded, v1alpha1.PhaseFailed, v1alpha1.PhaseAborted}
 
+var runKinds = []record.RunKind{record.KindExecution, record.KindChild, record.KindChecks, record.KindProbe, record.KindNotice}
+
 func (c *Call) listRuns(ctx context.Context, in *runFilter) (list List[Execution], err error) {
 	filter := record.RunFilter{Kind: cmp.Or(in.Kind, record.KindExecution), Pipeline: in.Pipeline, Phase: in.Phase, RequestedBy: in.RequestedBy}
 	offset, limit, err := in.bounds()
@@ -76,6 +78,9 @@ func (c *Call) listRuns(ctx context.Context, in *runFilter) (list List[Execution
 	}
 	if !slices.Contains(runPhases, in.Phase) {
 		return list, fault.FieldInvalid.Errorf("phase: use one of %v", runPhases[1:])
+	}
+	if !slices.Contains(runKinds, filter.Kind) {
+		return list, fault.FieldInvalid.Errorf("kind: use one of %v", runKinds)
 	}
 	switch err := c.maySee(ctx, filter.Kind, filter.RequestedBy); {
 	case fault.CodeOf(err) == fault.Forbidden && filter.RequestedBy == "":
@@ -93,10 +98,10 @@ func (c *Call) listRuns(ctx context.Context, in *runFilter) (list List[Execution
 	return firstOf(executions, limit), err
 }
 
-// maySee lets a person see of others' runs what kubectl would show, which a probe is not among. A
-// key may stand for one customer, so it sees its own.
+// maySee lets a person see of others' runs what kubectl would show, which a probe and a trial of
+// checks are not among: they observe data. A key may stand for one customer, so it sees its own.
 func (c *Call) maySee(ctx context.Context, kind record.RunKind, owner string) error {
-	if c.Key == nil && kind != record.KindProbe {
+	if c.Key == nil && kind != record.KindProbe && kind != record.KindChecks {
 		return nil
 	}
 	return c.ownOr(ctx, owner, access.ReadOthersRuns)

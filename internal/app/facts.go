@@ -115,6 +115,9 @@ func (c *Call) recordFact(ctx context.Context, in *newFact) (recorded Recorded, 
 }
 
 func (c *Call) observe(ctx context.Context, fact *newFact) (*Rows, error) {
+	if err := c.require(ctx, access.Probe); err != nil {
+		return nil, err
+	}
 	probed, err := c.probe(ctx, &Query{Datasource: fact.Datasource, SQL: fact.Evidence, Sample: Sample{evidenceRows}})
 	switch {
 	case ours(fault.CodeOf(err)):

@@ -101,13 +101,13 @@ func (c *Call) factsAbout(ctx context.Context, datasource string, table *Columns
 func (t *Columns) judge(fact *record.Fact) (trust record.Trust, concerned bool) {
 	trust = fact.Trust
 	for _, then := range fact.Refs {
-		// A table that was asked for without a schema and is gone does not say where it was.
-		if !then.In(cmp.Or(t.Schema, then.Schema), t.Table) {
+		// A table that was asked for without a schema and not found may be in any, so it concerns no fact.
+		if !then.In(t.Schema, t.Table) {
 			continue
 		}
 		concerned = true
 		switch now, found := t.refTo(then.Column); {
-		case t.Schema != "" && (!found || now.Type != then.Type):
+		case !found || now.Type != then.Type:
 			trust = record.Stale
 		case now.Shape != then.Shape && trust != record.Stale:
 			trust = record.NeedsReview

@@ -76,6 +76,9 @@ func (r *KeyRequest) validate() (problems fault.Problems) {
 	} else if r.Kind == access.KeyServer && r.Role != access.Releaser {
 		problems.Add(fault.FieldInvalid, "role", "a server key is a %s", access.Releaser)
 	}
+	if len(r.Datasources) > 0 && r.Role.Has(access.ReadOthersRuns) {
+		problems.Add(fault.FieldInvalid, "datasources", "the role %s reads everyone's results, from any datasource: give a lesser one", r.Role)
+	}
 	if r.ExpiresIn != "" && r.ExpiresIn.Or(0) <= 0 {
 		problems.Add(fault.FieldInvalid, "expires_in", "give a length of time, such as 720h")
 	}

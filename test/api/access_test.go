@@ -128,6 +128,10 @@ func TestAKeyUsesOnlyItsDatasourcesAndOnlyUntilItExpires(t *testing.T) {
 		s.Expect(confined.call(route)).To(refused(403, "auth.permission.denied"), route)
 	}
 	s.Expect(confined.must("GET /datasources").text("items")).To(Equal("[]"))
+	s.Expect(s.admin.call("POST /auth/api-keys", `{"name": "wide", "kind": "api", "role": "admin", "datasources": ["other"]}`).
+		text("details.problems.*.path")).To(Equal(`["datasources"]`), "an admin reads the results of every datasource")
+	allowed, _ := s.key("allowed", `"kind": "api", "datasources": ["db"]`)
+	allowed.must("POST /pipelines/sales.by-id/run")
 
 	brief, secret := s.key("brief", `"kind": "api", "expires_in": "1ms"`)
 	s.Expect(brief.call("GET /auth/me")).To(refused(401, "auth.api_key.expired"))
@@ -256,4 +260,31 @@ func TestWhileTheRecordIsDownTheAnswerIs503(t *testing.T) {
 	s.Expect(down).To(refused(503, "record.storage.unavailable"))
 	s.Expect(down.Body).NotTo(ContainSubstring("127.0.0.1"))
 	s.Eventually(func() int { return s.admin.call("GET /executions").Status }).Should(Equal(200))
+}
+
+func TestAnAgentWithdrawsOnlyItsOwnRequestAndItsCallsAreAuditedWithTheirTarget(t *testing.T) {
+	t.Parallel()
+	s := newEmptySite(t)
+	filer, _ := s.key("filer", `"kind": "mcp", "role": "author"`)
+	other, _ := s.key("other", `"kind": "mcp", "role": "author"`)
+	s.admin.must("POST /pipelines", `{"id": "test/one", "definition": {"nodes": [{"id": "one", "type": "DQL", "source": "tempdb", "sql": "SELECT 1 AS n"}]}}`)
+	request := fmt.Sprintf(`{"name": %q}`, filer.tool("release_requests_create", `{"id": "test/one", "note": "It is new."}`).text("name"))
+	s.Expect(other.tool("release_requests_withdraw", request).Code).To(Equal("auth.permission.denied"))
+	s.Expect(filer.tool("release_requests_withdraw", request).Code).To(BeEmpty())
+
+	other.tool("pipelines_history", `{"id": "test.one"}`)
+	s.Expect(s.recorded("SELECT id FROM audit_events WHERE workspace = :ws AND details->>'tool' = 'pipelines_history'")).To(Equal([]string{"test/one"}))
+}
+
+func TestWhatADraftsChecksObserveIsHiddenFromOthers(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	author, viewer := s.person("author"), s.person("viewer")
+	author.must("POST /pipelines", `{"id": "test/checked", "definition": {
+		"nodes": [{"id": "one", "type": "DQL", "source": "db", "sql": "SELECT 1 AS n"}],
+		"checks": [{"id": "largest", "source": "db", "sql": "SELECT max(total) FROM orders", "expected": {"value": 0}}]}}`)
+	author.must("POST /pipelines/test.checked/checks/run")
+	run := "GET /executions/" + author.must("GET /executions?kind=checks").text("items.0.id")
+	s.Expect(author.must(run).text("checks")).To(ContainSubstring("123456789012345678.91"))
+	s.Expect(viewer.call(run)).To(refused(403, "auth.permission.denied"))
 }

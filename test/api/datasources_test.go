@@ -109,3 +109,27 @@ func TestFactsComeBackInIntrospectionAndGoStaleWithTheirColumns(t *testing.T) {
 	s.admin.must("GET /datasources/db/tables")
 	s.Expect(s.admin.must("GET /facts?table=orders&include_retired=true").text("items.*.trust")).To(Equal(`["retired","stale","retired","stale","stale"]`))
 }
+
+func TestAskingForATableWithoutItsSchemaLeavesItsFactsAlone(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.db.Run(t, "CREATE SCHEMA archive; CREATE TABLE archive.refunds (id int)")
+	s.admin.must("POST /facts", `{"datasource": "db", "kind": "grain", "fact": "One row a refund.", "refs": [{"schema": "archive", "table": "refunds"}]}`)
+	s.Expect(s.admin.call("GET /datasources/db/tables/refunds/columns").Status).To(Equal(404))
+	s.Expect(s.admin.must("GET /facts").text("items.*.trust")).To(Equal(`["asserted"]`))
+}
+
+func TestEvidenceIsRunOnlyForWhoeverMayProbe(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.MustApply(`
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: fact-writer}
+rules: [{apiGroups: [datapipelines.dev], resources: [logins, datasources/facts], verbs: [create]}]
+`)
+	writer := s.signIn(s.As("writer", "fact-writer"))
+	const fact = `{"datasource": "db", "kind": "definition", "fact": "Revenue leaves refunds out.", "evidence_sql": %q}`
+	writer.must("POST /facts", fact, "")
+	s.Expect(writer.call("POST /facts", fact, "SELECT * FROM orders")).To(refused(403, "auth.permission.denied"))
+}

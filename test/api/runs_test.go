@@ -161,6 +161,8 @@ func TestABadRequestIsRefusedInTheEnvelopeBeforeAnythingIsLookedUp(t *testing.T)
 		{execute, `{}`, "404 pipeline.version.not_found "},
 		{"POST /pipelines/%2E%2E%2Fx/execute", `{}`, "404 pipeline.version.not_found "},
 		{"PUT /pipelines/no.such", `{"definition": {}}`, "400 document.validation.field_invalid expected_hash"},
+		{"GET /executions?kind=probes", "", "400 document.validation.field_invalid "},
+		{"GET /pipelines?state=draft", "", "400 document.validation.field_invalid "},
 		{"GET /executions?limit=201", "", "400 document.validation.field_invalid limit"},
 		{"GET /executions?limit=1&limit=2", "", "400 document.validation.field_unknown limit"},
 		{"GET /executions/a%00b", "", "400 document.validation.field_invalid id"},
@@ -181,4 +183,17 @@ func TestAnIdentityIsHeldToItsRateAndItsStreams(t *testing.T) {
 	s.Expect(viewer.call("POST /pipelines/test.gated/execute")).To(refused(429, "request.rate.exceeded"))
 	s.Eventually(func() answer { return viewer.call("GET /auth/me") }).Should(refused(429, "request.rate.exceeded"))
 	s.admin.on(r).must("GET /auth/me")
+}
+
+func TestALateRetrySaysThatItsRowsHaveExpired(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	const start = "POST /pipelines/sales.by-id/run"
+	retrying := s.admin.with("Idempotency-Key", "once")
+	first := retrying.must(start)
+
+	s.recorded("UPDATE results SET expires_at = now() WHERE run IN (SELECT id FROM runs WHERE workspace = :ws)")
+	late := retrying.call(start)
+	s.Expect(late).To(refused(410, "result.storage.expired"))
+	s.Expect(late.text("details.execution.id")).To(Equal(first.text("execution.id")))
 }
