@@ -78,7 +78,9 @@ type ScheduleStatus struct {
 	LastSuccess *metav1.Time `json:"lastSuccess,omitempty"`
 	// SettledUntil is the time up to which every tick has been run or passed over. It never goes back.
 	SettledUntil *metav1.Time `json:"settledUntil,omitempty"`
-	// Ticking is the cron and the zone that have held since then. It is empty while suspended.
+	// NextStart is where the next window starts: the end of the last, whatever the cron was then.
+	NextStart *metav1.Time `json:"nextStart,omitempty"`
+	// Ticking is the cron and the zone that have held since settledUntil. It is empty while suspended.
 	Ticking string `json:"ticking,omitempty"`
 	// LastRunNow is a digest of the last datapipelines.dev/run-now annotation that was acted on.
 	LastRunNow string `json:"lastRunNow,omitempty"`

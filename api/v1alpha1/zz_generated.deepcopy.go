@@ -1616,6 +1616,10 @@ func (in *ScheduleStatus) DeepCopyInto(out *ScheduleStatus) {
 		in, out := &in.SettledUntil, &out.SettledUntil
 		*out = (*in).DeepCopy()
 	}
+	if in.NextStart != nil {
+		in, out := &in.NextStart, &out.NextStart
+		*out = (*in).DeepCopy()
+	}
 	if in.Notices != nil {
 		in, out := &in.Notices, &out.Notices
 		*out = make([]Notice, len(*in))

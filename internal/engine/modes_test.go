@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
 	"github.com/datapipelines-dev/datapipelines/test/servers"
 )
 
@@ -81,6 +82,8 @@ func TestReplaceWithAWindowTouchesOnlyThatAndTakesNoRowFromOutsideIt(t *testing.
 			r.succeeds()
 		}
 		writing(t, db, "SELECT :day + range::INTEGER AS day, 99 AS n FROM range(2)", window).fails(fault.RowsInvalid, "1 of the 2 rows")
+		blank := writing(t, db, "SELECT 1 AS n", `mode: replace, where: "{{ if .tag }}n = 1{{ end }}"`)
+		r.Expect(plan.Run(blank.request, blank.workspace)).Error().To(MatchError(ContainSubstring("output.where")))
 		r.Expect(db.Run(t, "SELECT n FROM t ORDER BY n")).To(Equal([]string{"1", "3", "10", "11"}))
 	})
 }
@@ -93,6 +96,8 @@ func TestANewColumnFailsOrIsIgnoredOrAdded(t *testing.T) {
 		writing(t, db, wider, "mode: append, create: true").fails(fault.WriteTargetMissing, "onNewColumn")
 		writing(t, db, wider, "mode: append, onNewColumn: ignore").succeeds()
 		writing(t, db, wider, "mode: merge, keys: [a], onNewColumn: add").succeeds()
+		writing(t, db, "SELECT 3 AS a, 'EU' AS code", "mode: append, onNewColumn: add").succeeds()
+		NewWithT(t).Expect(db.Run(t, "SELECT count(*) FROM t WHERE code = 'eu'; ALTER TABLE t DROP code")).To(ConsistOf("0"))
 		NewWithT(t).Expect(db.Run(t, "SELECT * FROM t WHERE a = 2")).To(ConsistOf(MatchRegexp(`^2[|\t]é"; --$`)))
 	})
 }

@@ -109,7 +109,9 @@ func (d *decision) followSpec() {
 	if since == nil || ticking != d.Status.Ticking && d.missed != v1alpha1.MissedAll && d.Now.After(since.Time) {
 		d.settle(d.Now.Truncate(time.Second))
 	}
-	d.Status.Ticking = ticking
+	if d.Status.Ticking = ticking; d.spec.Suspend && d.missed != v1alpha1.MissedAll {
+		d.Status.NextStart = nil
+	}
 }
 
 func (d *decision) settle(until time.Time) { d.Status.SettledUntil = new(metav1.NewTime(until)) }
@@ -160,18 +162,28 @@ func (d *decision) startable(tick time.Time) time.Time {
 }
 
 func (d *decision) start(tick time.Time) {
-	d.enter(newRun(d.Schedule, d.Cadence.window(tick)))
-	d.settle(tick)
+	d.enter(newRun(d.Schedule, d.take(tick, tick)))
+}
+
+// take settles the ticks from first to last, and returns their window. It starts where the last one
+// ended, so a change of the cron or the zone neither repeats a stretch of time nor leaves one out.
+func (d *decision) take(first, last time.Time) v1alpha1.Window {
+	window := between(d.Cadence.previous(first), last)
+	if start := d.Status.NextStart; start != nil {
+		window.Start = *start
+	}
+	d.settle(last)
+	d.Status.NextStart = new(window.End)
+	return window
 }
 
 // miss enters the ticks from first to last as one window, which is the range that a backfill takes.
 func (d *decision) miss(first, last time.Time, why error) {
 	run := v1alpha1.WindowRun{
-		Window: between(d.Cadence.previous(first), last), State: v1alpha1.WindowMissed, Pipeline: d.spec.Pipeline,
+		Window: d.take(first, last), State: v1alpha1.WindowMissed, Pipeline: d.spec.Pipeline,
 		FinishedAt: new(metav1.NewTime(d.Now)), Error: failure(why),
 	}
 	d.enter(run)
-	d.settle(last)
 	d.Setbacks = append(d.Setbacks, run)
 }
 

@@ -120,6 +120,19 @@ func TestAnotherCronMissesNoTicksOfThePast(t *testing.T) {
 	NewWithT(t).Expect(s.look("50m30s").runs()).To(BeEmpty())
 }
 
+func TestAnotherCronGoesOnFromTheLastWindowAndASuspensionDoesNot(t *testing.T) {
+	for cron, want := range map[string]string{"0 3 * * *": "1-3 PENDING", "*/30 * * * *": "1-3 PENDING", "": "2-3 PENDING"} {
+		s := newStory(v1alpha1.ScheduleSpec{}).look("1h").ends(succeeded).look("1h1m")
+		if cron == "" {
+			s.Schedule.Spec.Suspend = true
+			s.look("1h2m").Schedule.Spec.Suspend = false
+		} else {
+			s.Schedule.Spec.Cron = cron
+		}
+		NewWithT(t).Expect(s.look("2h45m").look("3h").runs()).To(Equal([]string{want, "0-1 SUCCEEDED"}), cron)
+	}
+}
+
 func TestALostRunBlocksUntilThatRunIsNamed(t *testing.T) {
 	for _, report := range []Report{lost, ended(v1alpha1.PhaseAborted, fault.ExecutorOutOfMemory), ended(v1alpha1.PhaseFailed, fault.WriteOutcomeUnknown)} {
 		g, s := NewWithT(t), newStory(v1alpha1.ScheduleSpec{})

@@ -3,6 +3,7 @@ package source_test
 import (
 	"context"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -134,7 +135,10 @@ func (f *fixture) read(ctx context.Context, statement source.Statement) (answer,
 }
 
 func spell(rows datatype.Rows) (answer, error) {
-	a := answer{columns: rows.Columns()}
+	a := answer{columns: slices.Clone(rows.Columns())}
+	for i := range a.columns {
+		a.columns[i].Native = "" // It is each driver's own.
+	}
 	err := datatype.Each(rows, func(batch *datatype.Batch) error {
 		for row := range batch.Len {
 			values := make([]string, len(a.columns))

@@ -66,21 +66,21 @@ func (t structure) declare(column datatype.Column, isKey bool) string {
 	case !native:
 		kind = declarations[column.Layout]
 	}
-	switch {
-	case !isKey:
-		kind += " NULL"
-	case kind == "LONGBLOB":
-		kind = "VARBINARY(255)"
-	case kind == "LONGTEXT":
-		kind = "VARCHAR(255) COLLATE " + t.bytewise()
-	case column.Layout == datatype.Text:
+	if isKey {
+		kind = strings.NewReplacer("LONGBLOB", "VARBINARY(255)", "LONGTEXT", "VARCHAR(255)").Replace(kind)
+	}
+	// Text from another kind of database goes on comparing as it did there.
+	if column.Layout == datatype.Text && (isKey || !native) {
 		kind += " COLLATE " + t.bytewise()
+	}
+	if !isKey {
+		kind += " NULL"
 	}
 	return quote(column.Name) + " " + kind
 }
 
-// bytewise is the collation of a key. The default would take keys that differ only in case or accents
-// for one, and utf8mb4_bin those that differ in trailing spaces.
+// bytewise is a collation. The default would take texts that differ only in case or accents for
+// one, and utf8mb4_bin those that differ in trailing spaces.
 func (t structure) bytewise() string {
 	if t.s.mariaDB {
 		return "utf8mb4_nopad_bin"

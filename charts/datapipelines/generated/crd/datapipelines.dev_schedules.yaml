@@ -207,6 +207,11 @@ spec:
                   format: date-time
                   type: string
                 type: array
+              nextStart:
+                description: 'NextStart is where the next window starts: the end of
+                  the last, whatever the cron was then.'
+                format: date-time
+                type: string
               notices:
                 description: Notices wait to be delivered, oldest first.
                 items:
@@ -359,7 +364,7 @@ spec:
                 type: string
               ticking:
                 description: Ticking is the cron and the zone that have held since
-                  then. It is empty while suspended.
+                  settledUntil. It is empty while suspended.
                 type: string
             type: object
         type: object
