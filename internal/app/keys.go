@@ -78,6 +78,8 @@ func (r *KeyRequest) validate() (problems fault.Problems) {
 	}
 	if len(r.Datasources) > 0 && r.Role.Has(access.ReadOthersRuns) {
 		problems.Add(fault.FieldInvalid, "datasources", "the role %s reads everyone's results, from any datasource: give a lesser one", r.Role)
+	} else if len(r.Datasources) > 0 && r.Kind == access.KeyServer {
+		problems.Add(fault.FieldInvalid, "datasources", "a server key brings in releases, whatever datasources they use")
 	}
 	if r.ExpiresIn != "" && r.ExpiresIn.Or(0) <= 0 {
 		problems.Add(fault.FieldInvalid, "expires_in", "give a length of time, such as 720h")

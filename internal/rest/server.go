@@ -129,7 +129,7 @@ func (s *Server) authenticated(serve serving) http.Handler {
 	return handler(func(w http.ResponseWriter, r *http.Request) error {
 		credential, err := s.authenticate(r)
 		if err != nil {
-			return cmp.Or(s.limits.admit(addressOf(r)), logged(w, r, err))
+			return cmp.Or(s.limits.admit(addressOf(r)), logged(r.Context(), w.Header().Get(HeaderCorrelationID), err))
 		}
 		if err := s.limits.admit(holderOf(credential)); err != nil {
 			return err

@@ -53,10 +53,10 @@ func csrfToken(session string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-// logged tells the operator why no one can sign in, which the answer does not say.
-func logged(w http.ResponseWriter, r *http.Request, err error) error {
-	if err != nil && r.Context().Err() == nil && fault.CodeOf(err).Entry().Status >= http.StatusInternalServerError {
-		slog.ErrorContext(r.Context(), "a credential could not be checked", "correlation_id", w.Header().Get(HeaderCorrelationID), "error", record.Cause(err))
+// logged tells the operator why no one can sign in, or why a stream broke, which the answer does not say.
+func logged(ctx context.Context, correlationID string, err error) error {
+	if err != nil && ctx.Err() == nil && fault.CodeOf(err).Entry().Status >= http.StatusInternalServerError {
+		slog.ErrorContext(ctx, "a request failed outside its operation", "correlation_id", correlationID, "error", record.Cause(err))
 	}
 	return err
 }
@@ -79,7 +79,7 @@ func (s *Server) redeem(w http.ResponseWriter, r *http.Request) error {
 	if err == nil {
 		writeData(w, token)
 	}
-	return logged(w, r, err)
+	return logged(r.Context(), w.Header().Get(HeaderCorrelationID), err)
 }
 
 func (s *Server) signOut(w http.ResponseWriter, r *http.Request, request app.Request) error {

@@ -27,7 +27,7 @@ func (s *Server) writeStream(w http.ResponseWriter, r *http.Request, stream *app
 	go func(correlationID string) {
 		defer close(messages)
 		for event, err := range stream.Events(ctx) {
-			messages <- message(event, err, correlationID)
+			messages <- message(event, logged(ctx, correlationID, err), correlationID)
 		}
 	}(w.Header().Get(HeaderCorrelationID))
 

@@ -130,6 +130,8 @@ func TestAKeyUsesOnlyItsDatasourcesAndOnlyUntilItExpires(t *testing.T) {
 	s.Expect(confined.must("GET /datasources").text("items")).To(Equal("[]"))
 	s.Expect(s.admin.call("POST /auth/api-keys", `{"name": "wide", "kind": "api", "role": "admin", "datasources": ["other"]}`).
 		text("details.problems.*.path")).To(Equal(`["datasources"]`), "an admin reads the results of every datasource")
+	s.Expect(s.admin.call("POST /auth/api-keys", `{"name": "peer", "kind": "server", "datasources": ["other"]}`).
+		text("details.problems.*.path")).To(Equal(`["datasources"]`), "nothing would hold a server key to them")
 	allowed, _ := s.key("allowed", `"kind": "api", "datasources": ["db"]`)
 	allowed.must("POST /pipelines/sales.by-id/run")
 
