@@ -26,6 +26,9 @@ type Credential struct {
 	Home      string
 	HomeUID   types.UID
 	ExpiresAt time.Time
+
+	// stillHolds proves it again, for a call that has waited.
+	stillHolds func(context.Context) error
 }
 
 func (c *Credential) describe() string {
@@ -46,6 +49,18 @@ func (c *Credential) orphaned() error {
 // Authenticate checks a key or a session's token. The record is asked each time, so that revoking
 // or signing out holds at once on every replica.
 func (a *App) Authenticate(ctx context.Context, token string) (*Credential, error) {
+	credential, err := a.prove(ctx, token)
+	if err != nil {
+		return nil, err
+	}
+	credential.stillHolds = func(ctx context.Context) error {
+		_, err := a.prove(ctx, token)
+		return err
+	}
+	return credential, nil
+}
+
+func (a *App) prove(ctx context.Context, token string) (*Credential, error) {
 	if token == "" {
 		return nil, fault.CredentialMissing.Errorf("send a key or a token, as Authorization: Bearer or as DP-API-Key")
 	}

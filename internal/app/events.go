@@ -131,6 +131,9 @@ func (s *Stream) send(ctx context.Context, yield func(Event) bool) error {
 	about := About{run.ID, run.CorrelationID}
 	// The event that the client had last is read again: if it ended the run, data_ready is still due.
 	for event, err := range c.Record.Events(ctx, run.ID, s.after-1, true) {
+		if err == nil && event.Outcome != nil {
+			err = c.stillHolds(ctx)
+		}
 		if err == nil && (event.Type == engine.ExecutionStarted || event.Outcome != nil) {
 			err = s.refresh(ctx)
 		}
