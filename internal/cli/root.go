@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -92,6 +93,9 @@ func newRoot() *cobra.Command {
 		Short:         "Run SQL pipelines across databases, from files or on Kubernetes",
 		SilenceErrors: true,
 		SilenceUsage:  true,
+	}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		root.Version = build.Main.Version
 	}
 	if filepath.Base(os.Args[0]) == "kubectl-dp" {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl dp"}
