@@ -7,12 +7,32 @@ import (
 // Dialect is a kind of database.
 type Dialect string
 
-// The dialects. DuckDB is the scratch database's.
+// The dialects. DuckDB is also the scratch database's.
 const (
 	Postgres Dialect = "postgres"
 	MySQL    Dialect = "mysql"
+	SQLite   Dialect = "sqlite"
 	DuckDB   Dialect = "duckdb"
+	Trino    Dialect = "trino"
+	Lake     Dialect = "lake"
 )
+
+// Dialects are those that a Datasource may have, and Syntaxes those that SQL is written in.
+var (
+	Dialects = []Dialect{Postgres, MySQL, SQLite, DuckDB, Trino, Lake}
+	Syntaxes = []Dialect{Postgres, MySQL, SQLite, DuckDB, Trino}
+)
+
+// Syntax is the dialect that a datasource's SQL is written in.
+func (d Dialect) Syntax() Dialect {
+	if d == Lake {
+		return DuckDB
+	}
+	return d
+}
+
+// MayBeFile reports whether a datasource of the dialect can be a file or a folder.
+func (d Dialect) MayBeFile() bool { return d == SQLite || d == DuckDB || d == Lake }
 
 // Writes says which runs may change a datasource.
 type Writes string
@@ -46,8 +66,11 @@ type DatasourceTLS struct {
 type DatasourceSpec struct {
 	// Description says what the database holds.
 	Description string `json:"description,omitempty"`
-	// Dialect is postgres or mysql. MariaDB is mysql.
+	// Dialect is postgres, mysql, sqlite, duckdb, trino or lake. MariaDB is mysql.
 	Dialect Dialect `json:"dialect,omitempty"`
+	// Path stands in place of a URL for a SQLite or DuckDB file, or a lake's folder. It is below the
+	// workspace's files, which the Workspace's pods.files mounts.
+	Path string `json:"path,omitempty"`
 	// URLSecretRef holds the connection URL, such as postgres://user:password@host/database.
 	URLSecretRef SecretKeyRef `json:"urlSecretRef,omitzero"`
 	// TLS holds certificates for the connection.

@@ -8,8 +8,8 @@ type TemplateDefinition struct {
 	Description string `json:"description,omitempty"`
 	// Type is sql (the default), or for a script jsonata or javascript.
 	Type Language `json:"type,omitempty"`
-	// Dialect, when set, confines the template to sources of that dialect: postgres, mysql, or
-	// duckdb for tempdb.
+	// Dialect, when set, confines the template to sources of that dialect: postgres, mysql, sqlite,
+	// trino, or duckdb, which tempdb and lakes have too.
 	Dialect Dialect `json:"dialect,omitempty"`
 	// Library marks a template that holds only macros ({{ define "name" }}), for others to import.
 	Library bool `json:"library,omitempty"`

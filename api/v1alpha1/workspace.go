@@ -61,6 +61,9 @@ type PodSettings struct {
 	PriorityClassName string `json:"priorityClassName,omitempty"`
 	// ImagePullSecrets name Secrets of this namespace with which the image is pulled.
 	ImagePullSecrets []string `json:"imagePullSecrets,omitempty"`
+	// Files mounts this namespace's PersistentVolumeClaim datapipelines-files, which holds the
+	// Datasources that have a path.
+	Files bool `json:"files,omitempty"`
 }
 
 // Toleration matches a node's taint.

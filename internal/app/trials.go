@@ -130,7 +130,7 @@ func (c *Call) verdicts(ctx context.Context, newRun func() *record.Run, catalog 
 
 type renderRequest struct {
 	Working
-	Dialect    v1alpha1.Dialect              `json:"dialect,omitempty" doc:"postgres, mysql or duckdb. The default is the template's own, else postgres."`
+	Dialect    v1alpha1.Dialect              `json:"dialect,omitempty" doc:"postgres, mysql, sqlite, duckdb or trino. The default is the template's own, else postgres."`
 	Parameters map[string]v1alpha1.Parameter `json:"parameters,omitempty" doc:"Declared as a pipeline's are. Each one's default is its value."`
 }
 
@@ -141,8 +141,8 @@ type Rendered struct {
 }
 
 func (c familyCall) render(ctx context.Context, in *renderRequest) (Rendered, error) {
-	if !slices.Contains([]v1alpha1.Dialect{"", v1alpha1.Postgres, v1alpha1.MySQL, v1alpha1.DuckDB}, in.Dialect) {
-		return Rendered{}, fault.DialectInvalid.Errorf("dialect: use postgres, mysql or duckdb")
+	if in.Dialect != "" && !slices.Contains(v1alpha1.Syntaxes, in.Dialect) {
+		return Rendered{}, fault.DialectInvalid.Errorf("dialect: use postgres, mysql, sqlite, duckdb or trino")
 	}
 	values, problems := plan.Values(&v1alpha1.PipelineDefinition{Parameters: in.Parameters}, nil, "parameters")
 	if len(problems) > 0 {

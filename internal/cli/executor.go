@@ -34,6 +34,7 @@ func newExecutor() *cobra.Command {
 	flags.StringVar(&settings.ProbeAddress, "probe-address", ":"+strconv.Itoa(executor.ProbePort), "where to answer /healthz")
 	flags.StringVar(&settings.TLSDir, "tls-dir", "", "the folder with tls.crt, tls.key and ca.crt")
 	flags.StringVar(&settings.SpillDir, "spill-dir", os.TempDir(), "the folder for what does not fit in memory")
+	flags.StringVar(&settings.FilesDir, "files-dir", "", "the folder that Datasources' paths are below")
 	flags.IntVar(&settings.MemoryMb, "memory-mb", 0, "the pod's memory, by which runs are admitted; 0 admits any")
 	_ = cmd.MarkFlagRequired("tls-dir") // The flag is there.
 	return cmd

@@ -25,7 +25,10 @@ const (
 	labelRevision = "datapipelines.dev/revision"
 	tlsDir        = "/etc/datapipelines/tls"
 	spillDir      = "/var/lib/datapipelines"
-	nonRoot       = int64(65532)
+	filesDir      = "/files"
+	// filesClaim has a fixed name, so that writing a Workspace gives no way into any other volume.
+	filesClaim = "datapipelines-files"
+	nonRoot    = int64(65532)
 	// drainMargin is the time, past the longest run, in which its outcome is stored.
 	drainMargin = 2 * time.Minute
 )
@@ -80,6 +83,9 @@ func (b *podBuilder) pod(size v1alpha1.Resources, args ...string) *corev1.Pod {
 		},
 	}
 	maps.Copy(pod.Labels, dispatch.ExecutorLabels)
+	if chosen.Files {
+		mountFiles(&pod.Spec)
+	}
 	for _, name := range chosen.ImagePullSecrets {
 		pod.Spec.ImagePullSecrets = append(pod.Spec.ImagePullSecrets, corev1.LocalObjectReference{Name: name})
 	}
@@ -91,6 +97,16 @@ func (b *podBuilder) pod(size v1alpha1.Resources, args ...string) *corev1.Pod {
 		pod.Spec.Tolerations = append(pod.Spec.Tolerations, toleration)
 	}
 	return pod
+}
+
+func mountFiles(pod *corev1.PodSpec) {
+	claim := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: filesClaim}
+	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: "files", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: claim}})
+	// Otherwise every file would be given to the group anew each time that a pod starts.
+	pod.SecurityContext.FSGroupChangePolicy = new(corev1.FSGroupChangeOnRootMismatch)
+	container := &pod.Containers[0]
+	container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: "files", MountPath: filesDir})
+	container.Args = append(container.Args, "--files-dir="+filesDir)
 }
 
 func (b *podBuilder) container(size v1alpha1.Resources, args []string) corev1.Container {

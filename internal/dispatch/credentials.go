@@ -83,7 +83,7 @@ func (c *Credentials) each(ctx context.Context, namespace string, names []string
 
 // Of gives one datasource's connection. It fails with fault.SecretMissing, or the API server's error.
 func (c *Credentials) Of(ctx context.Context, namespace string, spec *v1alpha1.DatasourceSpec) (source.Config, error) {
-	config := source.Config{Dialect: spec.Dialect, MaxRuns: spec.MaxConcurrency}
+	config := source.Config{Dialect: spec.Dialect, Path: spec.Path, MaxRuns: spec.MaxConcurrency}
 	for _, part := range secretParts(spec, &config) {
 		var err error
 		if *part.into, err = c.Value(ctx, namespace, part.ref); err != nil {

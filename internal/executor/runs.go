@@ -113,6 +113,10 @@ func (rs *runs) perform(r *run, assignment *Assignment) v1alpha1.Outcome {
 	if assignment.Notice != nil {
 		return assignment.Notice.deliver(r.ctx, r.observe)
 	}
+	for name, config := range assignment.Datasources {
+		config.Files = rs.settings.FilesDir
+		assignment.Datasources[name] = config
+	}
 	return rs.engine.Run(r.ctx, engine.Job{
 		Plan: assignment.Plan, Datasources: assignment.Datasources, Observe: r.observe,
 		Result: func(rows datatype.Rows) error { return r.keep(rs.settings.SpillDir, assignment.MaxResultMb, rows) },

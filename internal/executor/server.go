@@ -26,6 +26,8 @@ type Settings struct {
 	TLSDir string
 	// SpillDir takes scratch databases' overflow, and results until they are stored.
 	SpillDir string
+	// FilesDir holds the datasources that are files. Without it there are none.
+	FilesDir string
 	// MemoryMb is the size of a pool pod. It is 0 in a dedicated one, which turns no run away.
 	MemoryMb int
 }

@@ -37,7 +37,7 @@ type container struct {
 
 func startContainer(ctx context.Context, cluster client.Reader, f *folder, pod *corev1.Pod) (*container, error) {
 	c := &container{pod: pod, dir: f.path("pods", string(pod.UID))}
-	mounts, mountsErr := c.mount(ctx, cluster)
+	mounts, mountsErr := c.mount(ctx, cluster, f)
 	self, selfErr := os.Executable()
 	port, portErr := freePort(0)
 	if err := errors.Join(mountsErr, selfErr, portErr, os.MkdirAll(f.path("logs", "pods"), 0o700)); err != nil {
@@ -62,9 +62,14 @@ func startContainer(ctx context.Context, cluster client.Reader, f *folder, pod *
 }
 
 // mount makes a folder for each volume, and returns what turns the pod's paths into those folders.
-func (c *container) mount(ctx context.Context, cluster client.Reader) (*strings.Replacer, error) {
+func (c *container) mount(ctx context.Context, cluster client.Reader, f *folder) (*strings.Replacer, error) {
+	dirs := map[string]string{}
 	for _, volume := range c.pod.Spec.Volumes {
 		dir := filepath.Join(c.dir, volume.Name)
+		if volume.PersistentVolumeClaim != nil {
+			dir = f.path("files", c.pod.Namespace)
+		}
+		dirs[volume.Name] = dir
 		var secret corev1.Secret
 		err := os.MkdirAll(dir, 0o700)
 		if err == nil && volume.Secret != nil {
@@ -79,7 +84,7 @@ func (c *container) mount(ctx context.Context, cluster client.Reader) (*strings.
 	}
 	var paths []string
 	for _, mount := range c.pod.Spec.Containers[0].VolumeMounts {
-		paths = append(paths, mount.MountPath, filepath.Join(c.dir, mount.Name))
+		paths = append(paths, mount.MountPath, dirs[mount.Name])
 	}
 	return strings.NewReplacer(paths...), nil
 }

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
@@ -11,6 +12,7 @@ import (
 
 var dialects = map[string]v1alpha1.Dialect{
 	"postgres": v1alpha1.Postgres, "postgresql": v1alpha1.Postgres, "mysql": v1alpha1.MySQL, "mariadb": v1alpha1.MySQL,
+	"sqlite": v1alpha1.SQLite, "duckdb": v1alpha1.DuckDB, "trino": v1alpha1.Trino, "lake": v1alpha1.Lake,
 }
 
 // DialectOf reads a dialect from a URL's scheme.
@@ -18,6 +20,15 @@ func DialectOf(url string) (v1alpha1.Dialect, bool) {
 	scheme, _, _ := strings.Cut(url, ":")
 	dialect, known := dialects[strings.ToLower(scheme)]
 	return dialect, known
+}
+
+// configOf reads a caller's own URL. That of a file is its dialect and its path, as in sqlite:shop.db
+// or sqlite:///var/shop.db.
+func configOf(dialect v1alpha1.Dialect, url string) source.Config {
+	if scheme, path, _ := strings.Cut(url, ":"); dialect.MayBeFile() && strings.EqualFold(scheme, string(dialect)) {
+		return source.Config{Dialect: dialect, Path: strings.TrimPrefix(path, "//"), Local: true}
+	}
+	return source.Config{Dialect: dialect, URL: url, Local: true}
 }
 
 func (w *Workspace) datasourceDocument(name string) *Document {
@@ -44,7 +55,11 @@ func (w *Workspace) Connect(names []string) (map[string]source.Config, error) {
 	for _, name := range names {
 		spec, _ := w.Datasource(name)
 		if url, given := w.urls[name]; given {
-			configs[name] = source.Config{Dialect: spec.Dialect, URL: url, Local: true}
+			configs[name] = configOf(spec.Dialect, url)
+			continue
+		}
+		if spec.Path != "" {
+			configs[name] = source.Config{Dialect: spec.Dialect, Path: spec.Path, Files: filepath.Dir(w.datasourceDocument(name).File)}
 			continue
 		}
 		secret := func(ref *v1alpha1.SecretKeyRef) string {

@@ -44,7 +44,7 @@ func (t *Templates) of(node *v1alpha1.Node) (*sqltext.Template, v1alpha1.Dialect
 		if !found {
 			return nil, "", errNoDatasource(node.Source)
 		}
-		dialect = spec.Dialect
+		dialect = spec.Dialect.Syntax()
 	}
 	if node.Template != nil {
 		pinned, err := t.Pinned(*node.Template)

@@ -14,6 +14,10 @@ import (
 type Config struct {
 	Dialect v1alpha1.Dialect `json:"dialect"`
 	URL     string           `json:"url"`
+	// Path stands in place of the URL for a file or a folder. File says where that is.
+	Path string `json:"path,omitempty"`
+	// Files is the folder that paths are below. An executor sets it to the one that it has mounted.
+	Files string `json:"-"`
 	// CA, Cert and Key are PEM. The last two go together.
 	CA   string `json:"ca,omitempty"`
 	Cert string `json:"cert,omitempty"`

@@ -1,6 +1,8 @@
 package validate
 
 import (
+	"path/filepath"
+
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
@@ -14,18 +16,34 @@ func (v *validator) datasource(object *v1alpha1.Datasource) {
 		v.refuse(fault.ReservedIdentifier, "metadata.name", "%s is the name of a run's scratch database", object.Name)
 	}
 	spec := &object.Spec
-	oneOf(v, fault.DialectInvalid, "spec.dialect", spec.Dialect, v1alpha1.Postgres, v1alpha1.MySQL)
+	oneOf(v, fault.DialectInvalid, "spec.dialect", spec.Dialect, v1alpha1.Dialects...)
 	if spec.Writes != "" {
 		oneOf(v, fault.FieldInvalid, "spec.writes", spec.Writes, v1alpha1.WritesNever, v1alpha1.WritesReleased, v1alpha1.WritesAlways)
 	}
 	v.timeout("spec.statementTimeout", spec.StatementTimeout)
 	v.within(fault.FieldInvalid, "spec.maxConcurrency", spec.MaxConcurrency, 1, maxConcurrency)
-	v.secretKey("spec.urlSecretRef", &spec.URLSecretRef)
+	v.location(spec)
 	v.secretKey("spec.tls.caSecretRef", spec.TLS.CASecretRef)
 	v.secretKey("spec.tls.certSecretRef", spec.TLS.CertSecretRef)
 	v.secretKey("spec.tls.keySecretRef", spec.TLS.KeySecretRef)
 	if (spec.TLS.CertSecretRef == nil) != (spec.TLS.KeySecretRef == nil) {
 		v.refuse(fault.FieldInvalid, "spec.tls", "certSecretRef and keySecretRef go together")
+	}
+}
+
+// location checks the one of a path and a URL that says where a datasource is.
+func (v *validator) location(spec *v1alpha1.DatasourceSpec) {
+	switch {
+	case spec.Path == "" && (spec.Dialect == v1alpha1.SQLite || spec.Dialect == v1alpha1.DuckDB):
+		v.refuse(fault.FieldInvalid, "spec.path", "give the path of the %s file, as in shop.db", spec.Dialect)
+	case spec.Path == "":
+		v.secretKey("spec.urlSecretRef", &spec.URLSecretRef)
+	case !spec.Dialect.MayBeFile():
+		v.refuse(fault.FieldInvalid, "spec.path", "a %s datasource has no path; give urlSecretRef", spec.Dialect)
+	case spec.URLSecretRef != v1alpha1.SecretKeyRef{}:
+		v.refuse(fault.FieldInvalid, "spec.path", "give either path or urlSecretRef, not both")
+	case !filepath.IsLocal(spec.Path):
+		v.refuse(fault.FieldInvalid, "spec.path", "a path is relative, and stays below the workspace's files: it starts with neither / nor ..")
 	}
 }
 

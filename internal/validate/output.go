@@ -73,9 +73,9 @@ func (p *pipelineValidator) window(i int) []string {
 	if !ok {
 		return nil
 	}
-	parsed.dialects = allDialects
-	if spec, found := p.catalog.Datasource(window.Source); found && slices.Contains(allDialects, spec.Dialect) {
-		parsed.dialects = []v1alpha1.Dialect{spec.Dialect}
+	parsed.dialects = v1alpha1.Syntaxes
+	if spec, found := p.catalog.Datasource(window.Source); found && slices.Contains(v1alpha1.Dialects, spec.Dialect) {
+		parsed.dialects = []v1alpha1.Dialect{spec.Dialect.Syntax()}
 	}
 	keys := survey(parsed.own, parsed.dialects).Parameters
 	for _, key := range keys {

@@ -19,11 +19,11 @@ func (p *pipelineValidator) source(path string, node *v1alpha1.Node) []v1alpha1.
 		p.refuse(fault.SourceMissing, path, "name a Datasource, or tempdb for the scratch database")
 	default:
 		spec := p.usedDatasource(path, node.Source, node.Type != v1alpha1.NodeDQL && plan.Changes(node) != "")
-		if spec != nil && slices.Contains(allDialects, spec.Dialect) {
-			return []v1alpha1.Dialect{spec.Dialect}
+		if spec != nil && slices.Contains(v1alpha1.Dialects, spec.Dialect) {
+			return []v1alpha1.Dialect{spec.Dialect.Syntax()}
 		}
 	}
-	return allDialects
+	return v1alpha1.Syntaxes
 }
 
 func (p *pipelineValidator) usedDatasource(path, name string, changed bool) *v1alpha1.DatasourceSpec {

@@ -11,8 +11,6 @@ import (
 
 const maxImports = 50
 
-var allDialects = []v1alpha1.Dialect{v1alpha1.Postgres, v1alpha1.MySQL, v1alpha1.DuckDB}
-
 func (v *validator) template(path string, definition *v1alpha1.TemplateDefinition) {
 	v.prose(path, definition.DisplayName, definition.Description)
 	if definition.Type != "" && !oneOf(v, fault.FieldInvalid, path+".type", definition.Type, v1alpha1.SQL, v1alpha1.JSONata, v1alpha1.JavaScript) {
@@ -26,8 +24,8 @@ func (v *validator) template(path string, definition *v1alpha1.TemplateDefinitio
 		v.refuse(fault.FieldInvalid, path+".type", "contract, invariants and tests are a script's; say type: javascript or jsonata")
 		return
 	}
-	dialects := allDialects
-	if definition.Dialect != "" && oneOf(v, fault.DialectInvalid, path+".dialect", definition.Dialect, allDialects...) {
+	dialects := v1alpha1.Syntaxes
+	if definition.Dialect != "" && oneOf(v, fault.DialectInvalid, path+".dialect", definition.Dialect, v1alpha1.Syntaxes...) {
 		dialects = []v1alpha1.Dialect{definition.Dialect}
 	}
 	parsed, ok := v.body(path, "body", definition.Body, definition.Imports)

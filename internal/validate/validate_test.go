@@ -238,7 +238,7 @@ func TestOneMistakeInAnotherKindIsOneProblem(t *testing.T) {
 		document("TemplateVersion", "t.x.v2", "id: t/x, version: 1, definition: {body: SELECT 1}"):               "metadata.name: version 1 of t/x must be named t.x.v1",
 		document("TemplateVersion", "t.reads.v1", "id: t/reads, version: 1, definition: {body: SELECT 'other'}"): "spec.release.version: a released number never takes another body",
 
-		document("Datasource", "d", secret+"dialect: postgresql"):            "spec.dialect: \"postgresql\" is not postgres or mysql; did you mean \"postgres\"?",
+		document("Datasource", "d", secret+"dialect: postgresql"):            "spec.dialect: \"postgresql\" is not postgres, mysql, sqlite, duckdb, trino or lake; did you mean \"postgres\"?",
 		document("Datasource", "d", secret+"dialect: mysql, writes: drafts"): "spec.writes:",
 		document("Datasource", "tempdb", secret+"dialect: mysql"):            "metadata.name: tempdb is the name",
 		document("Datasource", "d", "dialect: mysql"):                        "spec.urlSecretRef: give the name",

@@ -120,6 +120,7 @@ func quantity(text string) float64 { return v1alpha1.Quantity(text).AsApproximat
 
 func mergePods(defaults, own *v1alpha1.PodSettings) v1alpha1.PodSettings {
 	return v1alpha1.PodSettings{
+		Files:             own.Files || defaults.Files,
 		Labels:            mergeMaps(defaults.Labels, own.Labels),
 		Annotations:       mergeMaps(defaults.Annotations, own.Annotations),
 		NodeSelector:      mergeMaps(defaults.NodeSelector, own.NodeSelector),

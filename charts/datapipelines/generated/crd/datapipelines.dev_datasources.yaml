@@ -62,13 +62,19 @@ spec:
                 description: Description says what the database holds.
                 type: string
               dialect:
-                description: Dialect is postgres or mysql. MariaDB is mysql.
+                description: Dialect is postgres, mysql, sqlite, duckdb, trino or
+                  lake. MariaDB is mysql.
                 type: string
               maxConcurrency:
                 description: MaxConcurrency is how many runs may use it at once. Others
                   wait, in order. The default is no limit.
                 format: int32
                 type: integer
+              path:
+                description: |-
+                  Path stands in place of a URL for a SQLite or DuckDB file, or a lake's folder. It is below the
+                  workspace's files, which the Workspace's pods.files mounts.
+                type: string
               statementTimeout:
                 description: StatementTimeout bounds each statement here whose node
                   and pipeline set no limit of their own.

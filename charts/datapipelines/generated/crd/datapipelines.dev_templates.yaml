@@ -199,8 +199,8 @@ spec:
                 type: string
               dialect:
                 description: |-
-                  Dialect, when set, confines the template to sources of that dialect: postgres, mysql, or
-                  duckdb for tempdb.
+                  Dialect, when set, confines the template to sources of that dialect: postgres, mysql, sqlite,
+                  trino, or duckdb, which tempdb and lakes have too.
                 type: string
               displayName:
                 description: DisplayName is the name that people see.

@@ -117,6 +117,11 @@ spec:
                       type: string
                     description: Annotations are added to each pod.
                     type: object
+                  files:
+                    description: |-
+                      Files mounts this namespace's PersistentVolumeClaim datapipelines-files, which holds the
+                      Datasources that have a path.
+                    type: boolean
                   imagePullSecrets:
                     description: ImagePullSecrets name Secrets of this namespace with
                       which the image is pulled.
