@@ -3,6 +3,7 @@ package v1alpha1
 import (
 	"encoding/json"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -35,12 +36,13 @@ type Surface string
 
 // The surfaces.
 const (
-	SurfaceKubectl Surface = "kubectl"
-	SurfaceCLI     Surface = "cli"
-	SurfaceGit     Surface = "git"
-	SurfaceManager Surface = "manager"
-	SurfaceREST    Surface = "rest"
-	SurfaceMCP     Surface = "mcp"
+	SurfaceKubectl  Surface = "kubectl"
+	SurfaceCLI      Surface = "cli"
+	SurfaceGit      Surface = "git"
+	SurfaceManager  Surface = "manager"
+	SurfaceREST     Surface = "rest"
+	SurfaceMCP      Surface = "mcp"
+	SurfaceEndpoint Surface = "endpoint"
 	// The manager gives these two to the Executions that it makes. Nobody else can.
 	SurfaceSchedule Surface = "schedule"
 	SurfaceBackfill Surface = "backfill"
@@ -59,6 +61,8 @@ type Attribution struct {
 	Groups []string `json:"groups,omitempty"`
 	// Extra is what else the authenticator said of the user, on an Execution.
 	Extra map[string][]string `json:"extra,omitempty"`
+	// Claims are those of the user's sign-in that the pipeline binds, on an Execution.
+	Claims map[string]apiextensionsv1.JSON `json:"claims,omitempty"`
 	// Key is the id of the key that asked, on an Execution. It is looked up again when that starts.
 	Key string `json:"key,omitempty"`
 	// Surface is kubectl (any Kubernetes client), cli, git, rest, mcp, manager, schedule or backfill.

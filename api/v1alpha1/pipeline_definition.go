@@ -101,7 +101,33 @@ type Parameter struct {
 	List bool `json:"list,omitempty"`
 	// Constraints narrow what a run may give. They hold for each item of a list.
 	Constraints Constraints `json:"constraints,omitzero"`
+	// FromCaller fills the value from whoever the run is for. No request can give it, and a caller
+	// who lacks it is refused.
+	FromCaller *FromCaller `json:"fromCaller,omitempty"`
 }
+
+// FromCaller says where a parameter's value comes from. With both fields, it serves keys and people.
+type FromCaller struct {
+	// Attribute is the one of a key's attributes that holds the value.
+	Attribute string `json:"attribute,omitempty"`
+	// Claim is the one that holds it in the ID token of a person who has signed in with OIDC.
+	Claim string `json:"claim,omitempty"`
+}
+
+func (f *FromCaller) String() string {
+	attribute, claim := "the key's attribute "+f.Attribute, "the sign-in's claim "+f.Claim
+	switch {
+	case f.Claim == "":
+		return attribute
+	case f.Attribute == "":
+		return claim
+	default:
+		return attribute + " or " + claim
+	}
+}
+
+// Needed reports whether a run must have a value for the parameter.
+func (p *Parameter) Needed() bool { return p.Required || p.FromCaller != nil }
 
 // Constraints narrow the values of a parameter. One that breaks them is refused, never adjusted.
 type Constraints struct {

@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
   - bases/datapipelines.dev_backfills.yaml
   - bases/datapipelines.dev_datasources.yaml
+  - bases/datapipelines.dev_endpoints.yaml
   - bases/datapipelines.dev_executions.yaml
   - bases/datapipelines.dev_logins.yaml
   - bases/datapipelines.dev_pipelines.yaml

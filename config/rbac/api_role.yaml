@@ -14,6 +14,7 @@ rules:
   resources:
   - backfills
   - datasources
+  - endpoints
   - executions
   - logins
   - pipelines

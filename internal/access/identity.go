@@ -4,9 +4,11 @@ import (
 	"strings"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
 )
 
 // Identity is someone whom Kubernetes or an identity provider has authenticated, or a key. Its JSON is stored.
@@ -15,6 +17,8 @@ type Identity struct {
 	UID    string              `json:"uid,omitempty"`
 	Groups []string            `json:"groups,omitempty"`
 	Extra  map[string][]string `json:"extra,omitempty"`
+	// Claims are those of the ID token, for a person who has signed in with OIDC.
+	Claims map[string]apiextensionsv1.JSON `json:"claims,omitempty"`
 	// Key is set for a key, whose own role decides in place of RBAC.
 	Key *Key `json:"key,omitempty"`
 }
@@ -35,7 +39,15 @@ func Authenticated(user authenticationv1.UserInfo) Identity {
 // empty, and it may do nothing, when the object has no stamp.
 func Requester(object metav1.Object) Identity {
 	by := v1alpha1.RequestedBy.Of(object)
-	return Identity{User: by.User, UID: by.UID, Groups: by.Groups, Extra: by.Extra}
+	return Identity{User: by.User, UID: by.UID, Groups: by.Groups, Extra: by.Extra, Claims: by.Claims}
+}
+
+// Caller is what fills the parameters that have fromCaller, in a run for this identity.
+func (i Identity) Caller() plan.Caller {
+	if i.Key != nil {
+		return plan.CallerWith(i.Key.Attributes)
+	}
+	return plan.Caller{Claims: i.Claims}
 }
 
 // IsServiceAccount tells a program in the cluster, such as Flux, from a person.

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"time"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -89,7 +90,7 @@ func (a *App) Invoke(ctx context.Context, op *Operation, request Request, read f
 	if problems := wire.Missing(input); len(problems) > 0 {
 		return nil, problems
 	}
-	return op.run(c, c.delegate(ctx), input)
+	return op.run(c, c.delegate(ctx, nil), input)
 }
 
 func (c *Call) admit(ctx context.Context, op *Operation) (err error) {
@@ -121,9 +122,12 @@ func (c *Call) require(ctx context.Context, permissions ...access.Permission) er
 	return c.Authorizer.Require(ctx, c.Identity, c.Namespace, permissions...)
 }
 
-// delegate makes the writes to Kubernetes the caller's own, as admission sees them.
-func (c *Call) delegate(ctx context.Context) context.Context {
-	return access.OnBehalfOf(ctx, access.Caller{Identity: c.Identity, Surface: c.Surface})
+// delegate makes the writes to Kubernetes the caller's own, as admission sees them. Others can read
+// its stamps, so it is told only of the claims that are needed.
+func (c *Call) delegate(ctx context.Context, claims map[string]apiextensionsv1.JSON) context.Context {
+	caller := access.Caller{Identity: c.Identity, Surface: c.Surface}
+	caller.Claims = claims
+	return access.OnBehalfOf(ctx, caller)
 }
 
 func (c *Call) lifecycle() *lifecycle.Client { return lifecycle.NewClient(c.Cluster, c.Namespace) }

@@ -221,7 +221,7 @@ func (c *Call) cancelUnattended(run *record.Run) {
 			followed, err = c.Record.Followed(ctx, run.ID, c.DisconnectGrace)
 		}
 		if err == nil && !followed {
-			err = c.cancel(c.delegate(ctx), run)
+			err = c.cancel(c.delegate(ctx, nil), run)
 		}
 		if err != nil && ctx.Err() == nil {
 			slog.ErrorContext(ctx, "cancelling a run whose client has left", "run", run.ID, "error", record.Cause(err))

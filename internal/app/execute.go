@@ -131,10 +131,11 @@ func (c *Call) start(ctx context.Context, in *RunRequest) (*record.Run, error) {
 			return c.join(run, execution, err)
 		}
 	}
-	if err := c.tryPlan(ctx, &execution.Spec); err != nil {
+	caller, err := c.tryPlan(ctx, &execution.Spec)
+	if err != nil {
 		return nil, err
 	}
-	err := c.Cluster.Create(ctx, execution)
+	err = c.Cluster.Create(c.delegate(ctx, caller.Claims), execution)
 	if apierrors.IsAlreadyExists(err) && in.IdempotencyKey != "" {
 		run, err := c.findRun(ctx, execution.Name)
 		return c.join(run, execution, err)
@@ -163,23 +164,25 @@ func (c *Call) newExecution(in *RunRequest) *v1alpha1.Execution {
 }
 
 // tryPlan refuses at once what the manager would refuse later. It also sees the values as they were
-// written, before Kubernetes has rounded a long number.
-func (c *Call) tryPlan(ctx context.Context, spec *v1alpha1.ExecutionSpec) error {
+// written, before Kubernetes has rounded a long number. It gives what the run binds of the caller.
+func (c *Call) tryPlan(ctx context.Context, spec *v1alpha1.ExecutionSpec) (caller plan.Caller, err error) {
 	pipeline, err := c.resolve(ctx, spec.Pipeline)
 	if err != nil {
-		return err
+		return caller, err
 	}
+	caller = c.Caller().SeenBy(pipeline.Definition, pipeline.Catalog)
 	request := plan.Request{
-		Definition: pipeline.Definition, Parameters: spec.Parameters, Released: pipeline.Released, Rehearse: spec.Rehearse, Limits: c.workspace.Limits(),
+		Definition: pipeline.Definition, Parameters: spec.Parameters, Caller: caller,
+		Released: pipeline.Released, Rehearse: spec.Rehearse, Limits: c.workspace.Limits(),
 	}
 	planned, err := plan.Run(request, pipeline.Catalog)
 	if err != nil {
-		return err
+		return caller, err
 	}
 	if err := c.RequireDatasources(planned.Datasources...); err != nil {
-		return err
+		return caller, err
 	}
-	return c.require(ctx, access.ToRun(request, planned, pipeline.Catalog)...)
+	return caller, c.require(ctx, access.ToRun(request, planned, pipeline.Catalog)...)
 }
 
 // resolve finds the pipeline that a pin means. It waits for a release that is under way, but not for

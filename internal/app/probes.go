@@ -105,7 +105,7 @@ func (c *Call) query(ctx context.Context, query *Query, maxRows int64) (*record.
 
 // rehearse runs a definition so that it changes nothing, and keeps the first rows of its last node.
 func (c *Call) rehearse(ctx context.Context, run *record.Run, request plan.Request, catalog plan.Catalog, maxRows int64) (*record.Run, error) {
-	request.Rehearse, request.Limits = true, c.workspace.Limits()
+	request.Caller, request.Rehearse, request.Limits = c.Caller(), true, c.workspace.Limits()
 	planned, err := plan.Run(request, catalog)
 	if err != nil {
 		return nil, err

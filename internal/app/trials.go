@@ -144,7 +144,7 @@ func (c familyCall) render(ctx context.Context, in *renderRequest) (Rendered, er
 	if in.Dialect != "" && !slices.Contains(v1alpha1.Syntaxes, in.Dialect) {
 		return Rendered{}, fault.DialectInvalid.Errorf("dialect: use postgres, mysql, sqlite, duckdb or trino")
 	}
-	values, problems := plan.Values(&v1alpha1.PipelineDefinition{Parameters: in.Parameters}, nil, "parameters")
+	values, problems := c.Caller().Values(&v1alpha1.PipelineDefinition{Parameters: in.Parameters}, nil, "parameters")
 	if len(problems) > 0 {
 		return Rendered{}, problems
 	}

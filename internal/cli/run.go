@@ -24,6 +24,7 @@ type runFlags struct {
 	files      fileFlags
 	cluster    clusterFlags
 	parameters []string
+	attributes map[string]string
 	version    int32
 	rehearse   bool
 	output     string
@@ -50,7 +51,9 @@ func newRunCommand() *cobra.Command {
 			if spec.Parameters, err = parseParameters(flags.parameters); err != nil {
 				return invalidInput{err}
 			}
-			if len(flags.files.paths) == 0 {
+			if len(flags.files.paths) == 0 && len(flags.attributes) > 0 {
+				return invalidInput{errors.New("--attribute is for a run from files: on a cluster, only a key or a sign-in says who the caller is")}
+			} else if len(flags.files.paths) == 0 {
 				return runOnCluster(cmd, &flags, &spec, format)
 			}
 			return runFromFiles(cmd, &flags, &spec, format)
@@ -60,6 +63,7 @@ func newRunCommand() *cobra.Command {
 	flags.cluster.register(cmd)
 	cmd.ValidArgsFunction = flags.cluster.completeIDs(v1alpha1.FamilyOf(v1alpha1.KindPipeline))
 	cmd.Flags().StringArrayVarP(&flags.parameters, "param", "p", nil, "a parameter's value, as `NAME=VALUE`; repeat a name for a list")
+	cmd.Flags().StringToStringVar(&flags.attributes, "attribute", nil, "with -f, run as a key that has the attribute `NAME=VALUE`; may be repeated")
 	cmd.Flags().Int32Var(&flags.version, "version", 0, "run this `number`, not the draft or the current release")
 	cmd.Flags().BoolVar(&flags.rehearse, "rehearse", false, "run everything, but change no datasource")
 	cmd.Flags().BoolVarP(&flags.quiet, "quiet", "q", false, "show no progress")

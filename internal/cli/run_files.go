@@ -61,7 +61,7 @@ func jobFromFiles(cmd *cobra.Command, flags *runFlags, spec *v1alpha1.ExecutionS
 	}
 	job.Plan, err = plan.Run(plan.Request{
 		Definition: document.Object.(v1alpha1.Member).Definition().(*v1alpha1.PipelineDefinition),
-		Parameters: spec.Parameters, Rehearse: spec.Rehearse, Limits: workspace.Limits(),
+		Parameters: spec.Parameters, Caller: plan.CallerWith(flags.attributes), Rehearse: spec.Rehearse, Limits: workspace.Limits(),
 		// The credentials are the caller's own, so only writes: never holds the run back.
 		Released: true,
 	}, workspace)

@@ -49,43 +49,52 @@ func (r *executions) resolve(ctx context.Context, facts *runFacts) error {
 	request.Run.Pipeline, request.Run.Hash, request.Run.Draft = pipeline.Pin, pipeline.Hash, !pipeline.Released
 	request.Placement = spec.Settings.Over(pipeline.Definition.Settings.Placement)
 
-	if err := pipeline.RequireReleased(); err != nil && v1alpha1.RequestedBy.Of(facts.execution).Surface.Unattended() {
+	by := v1alpha1.RequestedBy.Of(facts.execution)
+	if err := pipeline.RequireReleased(); err != nil && by.Surface.Unattended() {
+		return err
+	}
+	who, err := r.requester(ctx, facts.execution)
+	if err != nil {
 		return err
 	}
 	asked := plan.Request{
 		Definition: pipeline.Definition, Parameters: spec.Parameters, Released: pipeline.Released, Rehearse: spec.Rehearse,
 		Limits: request.Workspace.Limits(),
 	}
+	if !by.Surface.Unattended() {
+		asked.Caller = who.Caller()
+	}
 	if request.Plan, err = plan.Run(asked, pipeline.Catalog); err != nil {
 		return err
 	}
-	if err := r.authorize(ctx, facts.execution, request.Plan, access.ToRun(asked, request.Plan, pipeline.Catalog)); err != nil {
-		return err
+	// A Schedule's writer was asked, at admission, for all that a release can take.
+	if by.Surface != v1alpha1.SurfaceSchedule {
+		if err := r.authorize(ctx, who, namespace, request.Plan, access.ToRun(asked, request.Plan, pipeline.Catalog)); err != nil {
+			return err
+		}
 	}
 	request.Datasources, err = r.dispatcher.Credentials.For(ctx, namespace, request.Plan, pipeline.Catalog)
 	return err
 }
 
-// authorize asks what the requester may do now. A key is looked up afresh, so one that was revoked
-// or has expired while the run waited starts nothing.
-func (r *executions) authorize(ctx context.Context, execution *v1alpha1.Execution, run *plan.Plan, needs []access.Permission) error {
-	// A Schedule's writer was asked, at admission, for all that a release can take.
-	if v1alpha1.RequestedBy.Of(execution).Surface == v1alpha1.SurfaceSchedule {
-		return nil
+// requester is who asked for a run. A key is looked up afresh, so one that was revoked or has
+// expired while the run waited starts nothing.
+func (r *executions) requester(ctx context.Context, execution *v1alpha1.Execution) (access.Identity, error) {
+	by := v1alpha1.RequestedBy.Of(execution)
+	if by.Key == "" || by.Surface == v1alpha1.SurfaceSchedule {
+		return access.Requester(execution), nil
 	}
-	who := access.Requester(execution)
-	if id := v1alpha1.RequestedBy.Of(execution).Key; id != "" {
-		key, _, err := r.record.Key(ctx, id)
-		if err == nil {
-			err = key.Unexpired()
-		}
-		if err != nil {
-			return err
-		}
-		who = key.Identity()
+	key, _, err := r.record.Key(ctx, by.Key)
+	if err != nil {
+		return access.Identity{}, err
 	}
+	return key.Identity(), key.Unexpired()
+}
+
+// authorize asks what the requester may do now.
+func (r *executions) authorize(ctx context.Context, who access.Identity, namespace string, run *plan.Plan, needs []access.Permission) error {
 	if err := who.RequireDatasources(run.Datasources...); err != nil {
 		return err
 	}
-	return r.authorizer.Require(ctx, who, execution.Namespace, needs...)
+	return r.authorizer.Require(ctx, who, namespace, needs...)
 }

@@ -93,7 +93,7 @@ func (w *Workspace) parameterProblems(spec *v1alpha1.ExecutionSpec) fault.Proble
 		return nil
 	}
 	definition := document.Object.(v1alpha1.Member).Definition().(*v1alpha1.PipelineDefinition)
-	_, problems := plan.Values(definition, spec.Parameters, "spec.parameters")
+	_, problems := plan.Caller{}.Values(definition, spec.Parameters, "spec.parameters")
 	return problems
 }
 

@@ -27,7 +27,8 @@ func Checks(definition *v1alpha1.PipelineDefinition, catalog Catalog) ([]*Plan, 
 		at := slices.IndexFunc(groups, func(g group) bool { return g.rehearsed == rehearsed && maps.Equal(g.values, values) })
 		if at < 0 {
 			at = len(groups)
-			groups = append(groups, group{newBuilder(Request{Definition: definition, Rehearse: true}, catalog, values), values, rehearsed})
+			request := Request{Definition: definition, Caller: standIn(definition, check.Parameters), Rehearse: true}
+			groups = append(groups, group{newBuilder(request, catalog, values), values, rehearsed})
 			if rehearsed {
 				if err := groups[at].addNodes(); err != nil {
 					return nil, fmt.Errorf("check %s: %w", check.ID, err)

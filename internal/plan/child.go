@@ -41,6 +41,10 @@ func (b *builder) addChild(node *v1alpha1.Node) error {
 		if err != nil {
 			return err
 		}
+		// A caller whom a child would refuse is refused before anything runs.
+		if _, problems := b.Caller.Bind(definition.Parameters, nil, "parameters"); len(problems) > 0 {
+			return problems[0].Code.Errorf("%s v%d: %s: %s", ref.ID, ref.Version, problems[0].Path, problems[0].Message)
+		}
 		child := newBuilder(b.request(definition, nil), b.templates.catalog, nil)
 		child.outlines, child.templates, b.outlines[ref] = b.outlines, b.templates, nil
 		if outline, err = child.build(); err != nil {
@@ -80,7 +84,7 @@ func (b *builder) atOnce(nodeType v1alpha1.NodeType) int {
 }
 
 func (c *Context) request(definition *v1alpha1.PipelineDefinition, parameters map[string]apiextensionsv1.JSON) Request {
-	return Request{Definition: definition, Parameters: parameters, Released: c.Released, Rehearse: c.Rehearse, Limits: c.Limits, Now: c.Now}
+	return Request{Definition: definition, Parameters: parameters, Caller: c.Caller, Released: c.Released, Rehearse: c.Rehearse, Limits: c.Limits, Now: c.Now}
 }
 
 // child plans a PIPELINE node's run. It is for the same window of time, unless the node says otherwise.

@@ -15,6 +15,7 @@ import (
 type Context struct {
 	// Values are the parameters and the built-in keys.
 	Values   map[string]datatype.Value `json:"values"`
+	Caller   Caller                    `json:"caller,omitzero"`
 	Frozen   *Frozen                   `json:"frozen"`
 	Released bool                      `json:"released,omitempty"`
 	Rehearse bool                      `json:"rehearse,omitempty"`

@@ -60,7 +60,7 @@ func Values(definition *v1alpha1.PipelineDefinition, given map[string]apiextensi
 		switch value, err := Value(parameter, raw); {
 		case err != nil:
 			problems.Add(fault.CodeOf(fault.ParameterInvalid.Default(err)), path+"."+name, "%v", err)
-		case value.Null && parameter.Required:
+		case value.Null && parameter.Needed():
 			problems.Add(fault.ParameterRequired, path+"."+name, "a value of type %s is required", parameter.Type)
 		default:
 			values[name] = value

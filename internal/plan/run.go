@@ -29,6 +29,8 @@ const (
 type Request struct {
 	Definition *v1alpha1.PipelineDefinition
 	Parameters map[string]apiextensionsv1.JSON
+	// Caller gives the values of the parameters that have fromCaller, in the children too.
+	Caller Caller
 	// Released lets the run write to datasources that have writes: released.
 	Released bool
 	// Rehearse keeps every change from its datasource.
@@ -42,7 +44,7 @@ type Request struct {
 // Run plans a run. It fails with fault.Problems when parameters are missing or wrong, and with
 // fault.DraftWriteRefused or fault.DatasourceReadOnly when the run may not write where it would.
 func Run(request Request, catalog Catalog) (*Plan, error) {
-	values, problems := Values(request.Definition, request.Parameters, "parameters")
+	values, problems := request.Caller.Values(request.Definition, request.Parameters, "parameters")
 	if len(problems) > 0 {
 		return nil, problems
 	}
@@ -65,7 +67,7 @@ type builder struct {
 func newBuilder(request Request, catalog Catalog, values map[string]datatype.Value) *builder {
 	b := &builder{
 		Context: Context{
-			Released: request.Released, Rehearse: request.Rehearse,
+			Caller: request.Caller, Released: request.Released, Rehearse: request.Rehearse,
 			Limits: cmp.Or(request.Limits, DefaultLimits), Now: cmp.Or(request.Now, time.Now()),
 		},
 		definition: request.Definition, templates: NewTemplates(catalog), graph: NewGraph(request.Definition.Nodes, catalog),
@@ -222,6 +224,7 @@ func (b *builder) finish() *Plan {
 		}
 		if step.Node != nil && p.Context == nil && b.Values != nil {
 			b.Frozen, p.Context = freeze(b.definition, b.templates.catalog), &b.Context
+			b.Caller = b.Caller.SeenBy(b.definition, b.templates.catalog)
 		}
 	}
 	if slices.Contains(p.Datasources, v1alpha1.Scratch) {

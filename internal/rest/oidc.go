@@ -151,7 +151,17 @@ func (o *signIn) identify(ctx context.Context, code string, attempt url.Values) 
 	if token.Nonce != attempt.Get("nonce") || token.Claims(&claims) != nil {
 		return who, errors.New("the ID token is not for this sign-in")
 	}
-	return o.identityOf(claims)
+	if who, err = o.identityOf(claims); err != nil {
+		return who, err
+	}
+	// These are read as text, so that a long number stays exact.
+	err = token.Claims(&who.Claims)
+	for _, claim := range []string{"email", "phone_number"} {
+		if verified, stated := claims[claim+"_verified"]; stated && verified != true {
+			delete(who.Claims, claim)
+		}
+	}
+	return who, err
 }
 
 // identityOf maps claims as kube-apiserver's own OIDC flags do.

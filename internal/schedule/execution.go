@@ -64,7 +64,7 @@ func Fit(spec *v1alpha1.Recurrence, definition *v1alpha1.PipelineDefinition, now
 	if len(unreadable) > 0 {
 		return nil
 	}
-	_, problems := plan.Values(definition, cadence.parameters(spec, cadence.window(cadence.latest(now)), definition), "spec.parameters")
+	_, problems := plan.Caller{}.Values(definition, cadence.parameters(spec, cadence.window(cadence.latest(now)), definition), "spec.parameters")
 	for i := range problems {
 		problems[i].Dependent = true
 	}

@@ -87,7 +87,7 @@ func (p *pipelineValidator) childFits(i int, child *v1alpha1.PipelineDefinition)
 	takes := plan.Undeclared(child)
 	maps.Copy(takes, child.Parameters)
 	for _, name := range slices.Sorted(maps.Keys(takes)) {
-		if _, given := node.Parameters[name]; takes[name].Required && !given {
+		if _, given := node.Parameters[name]; takes[name].Required && takes[name].FromCaller == nil && !given {
 			p.report(true, fault.ChildParameterUnmapped, path+".parameters", "%s requires a value for %s", node.Pipeline.ID, name)
 		}
 	}
@@ -98,6 +98,8 @@ func (p *pipelineValidator) childFits(i int, child *v1alpha1.PipelineDefinition)
 		switch ours := p.samples[key].full; {
 		case !known:
 			p.report(true, fault.ChildParameterUnknown, at, "%s has no such parameter%s", node.Pipeline.ID, fault.Suggest(name, maps.Keys(takes)))
+		case parameter.FromCaller != nil:
+			p.report(true, fault.FromCallerInvalid, at, "%s takes it from %s, as a child too; remove it here", node.Pipeline.ID, parameter.FromCaller)
 		case refers && ours.Type != "" && (ours.Type != datatype.Type(parameter.Type) || ours.List && !parameter.List):
 			p.report(true, fault.ChildParameterMismatch, at, "%s is %s, and %s takes %s", key, typeName(ours.Type, ours.List),
 				node.Pipeline.ID, typeName(datatype.Type(parameter.Type), parameter.List))

@@ -44,6 +44,7 @@ func (v *validator) parameters(path string, parameters map[string]v1alpha1.Param
 		if parameter.Required && parameter.Default != nil {
 			v.refuse(fault.ConflictingRequiredDefault, at+".default", "a required parameter never uses its default; remove one of the two")
 		}
+		v.fromCaller(at, parameter)
 		samples[name] = sample{}
 		if !v.parameterType(at, parameter) {
 			continue
@@ -55,6 +56,16 @@ func (v *validator) parameters(path string, parameters map[string]v1alpha1.Param
 		samples[name] = v.sample(at, parameter)
 	}
 	return samples
+}
+
+func (v *validator) fromCaller(path string, parameter v1alpha1.Parameter) {
+	switch from := parameter.FromCaller; {
+	case from == nil:
+	case *from == v1alpha1.FromCaller{}:
+		v.refuse(fault.FromCallerInvalid, path+".fromCaller", "name a key's attribute, a claim or both, as in {attribute: customer_id}")
+	case parameter.Default != nil && !parameter.Required:
+		v.refuse(fault.FromCallerInvalid, path+".default", "a caller who lacks the value is refused, and never gets a default; remove it")
+	}
 }
 
 func (v *validator) parameterType(path string, parameter v1alpha1.Parameter) bool {
@@ -95,7 +106,7 @@ func (v *validator) sample(path string, parameter v1alpha1.Parameter) sample {
 			return sample{full: full, sparse: value}
 		}
 	}
-	if parameter.Required {
+	if parameter.Needed() {
 		return sample{full: full, sparse: full}
 	}
 	return sample{full: full, sparse: datatype.Value{Type: declared, Null: true, List: parameter.List}}

@@ -34,17 +34,19 @@ func (a *Admission) mayRun(ctx context.Context, w *write, execution *v1alpha1.Ex
 	if v1alpha1.RequestedBy.Of(execution).Restored || a.require(ctx, w, access.RunWrites, access.RunDrafts) == nil {
 		return nil
 	}
-	return a.require(ctx, w, a.toRun(ctx, execution)...)
+	return a.require(ctx, w, a.toRun(ctx, w.who, execution)...)
 }
 
 // toRun is empty for a run that cannot be planned now.
-func (a *Admission) toRun(ctx context.Context, execution *v1alpha1.Execution) []access.Permission {
+func (a *Admission) toRun(ctx context.Context, who access.Identity, execution *v1alpha1.Execution) []access.Permission {
 	spec := &execution.Spec
 	pipeline, err := a.Reader.Resolve(ctx, execution.Namespace, spec.Pipeline, 0)
 	if err != nil {
 		return nil
 	}
-	request := plan.Request{Definition: pipeline.Definition, Parameters: spec.Parameters, Released: pipeline.Released, Rehearse: spec.Rehearse}
+	request := plan.Request{
+		Definition: pipeline.Definition, Parameters: spec.Parameters, Caller: who.Caller(), Released: pipeline.Released, Rehearse: spec.Rehearse,
+	}
 	run, err := plan.Run(request, pipeline.Catalog)
 	if err != nil {
 		return nil

@@ -57,7 +57,7 @@ func (a *Admission) stamp(ctx context.Context, w *write) error {
 
 // stampIdentity keeps all that it takes to ask later what an object's maker may do.
 func (w *write) stampIdentity(by v1alpha1.Attribution) {
-	by.UID, by.Groups, by.Extra = w.who.UID, w.who.Groups, w.who.Extra
+	by.UID, by.Groups, by.Extra, by.Claims = w.who.UID, w.who.Groups, w.who.Extra, w.who.Claims
 	if w.who.Key != nil {
 		by.Key = w.who.Key.ID
 	}

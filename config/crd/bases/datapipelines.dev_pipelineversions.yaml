@@ -378,6 +378,20 @@ spec:
                         description:
                           description: Description says what the value means.
                           type: string
+                        fromCaller:
+                          description: |-
+                            FromCaller fills the value from whoever the run is for. No request can give it, and a caller
+                            who lacks it is refused.
+                          properties:
+                            attribute:
+                              description: Attribute is the one of a key's attributes
+                                that holds the value.
+                              type: string
+                            claim:
+                              description: Claim is the one that holds it in the ID
+                                token of a person who has signed in with OIDC.
+                              type: string
+                          type: object
                         list:
                           description: List makes the value a list of that type, which
                             is bound as IN (:name).
@@ -707,6 +721,12 @@ spec:
                 description: Released says who asked for the release, and when it
                   was committed.
                 properties:
+                  claims:
+                    additionalProperties:
+                      x-kubernetes-preserve-unknown-fields: true
+                    description: Claims are those of the user's sign-in that the pipeline
+                      binds, on an Execution.
+                    type: object
                   commit:
                     description: Commit is the Git commit, where the manifest named
                       one.

@@ -357,6 +357,20 @@ spec:
                     description:
                       description: Description says what the value means.
                       type: string
+                    fromCaller:
+                      description: |-
+                        FromCaller fills the value from whoever the run is for. No request can give it, and a caller
+                        who lacks it is refused.
+                      properties:
+                        attribute:
+                          description: Attribute is the one of a key's attributes
+                            that holds the value.
+                          type: string
+                        claim:
+                          description: Claim is the one that holds it in the ID token
+                            of a person who has signed in with OIDC.
+                          type: string
+                      type: object
                     list:
                       description: List makes the value a list of that type, which
                         is bound as IN (:name).

@@ -549,6 +549,12 @@ spec:
                 description: Released says who asked for the release, and when it
                   was committed.
                 properties:
+                  claims:
+                    additionalProperties:
+                      x-kubernetes-preserve-unknown-fields: true
+                    description: Claims are those of the user's sign-in that the pipeline
+                      binds, on an Execution.
+                    type: object
                   commit:
                     description: Commit is the Git commit, where the manifest named
                       one.

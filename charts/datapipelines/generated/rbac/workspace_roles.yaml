@@ -18,6 +18,7 @@ rules:
   - releaserequests
   - schedules
   - backfills
+  - endpoints
   verbs:
   - get
   - list
@@ -63,6 +64,7 @@ rules:
   - releaserequests
   - schedules
   - backfills
+  - endpoints
   verbs:
   - get
   - list
@@ -73,6 +75,7 @@ rules:
   - pipelines
   - templates
   - executions
+  - endpoints
   - releaserequests
   verbs:
   - create
@@ -115,6 +118,7 @@ rules:
   - releaserequests
   - schedules
   - backfills
+  - endpoints
   verbs:
   - get
   - list
@@ -127,6 +131,7 @@ rules:
   - templates
   - templateversions
   - executions
+  - endpoints
   - releaserequests
   - schedules
   - backfills
@@ -172,6 +177,7 @@ rules:
   - releaserequests
   - schedules
   - backfills
+  - endpoints
   verbs:
   - get
   - list
@@ -184,6 +190,7 @@ rules:
   - templates
   - templateversions
   - executions
+  - endpoints
   - releaserequests
   - schedules
   - backfills
