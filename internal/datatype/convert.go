@@ -118,7 +118,7 @@ func (c *cast) toText(v *Vector, row int) bool {
 
 func (c *cast) toTimestamp(v *Vector, row int) bool {
 	if c.from.Layout == Text {
-		return c.parsed(parseInstant(string(v.At(row)), Timestamp))
+		return c.parsed(ParseInstant(string(v.At(row)), Timestamp))
 	}
 	days := v.Ints[row]
 	if days == InfiniteDays || days == -InfiniteDays {
@@ -131,7 +131,7 @@ func (c *cast) toTimestamp(v *Vector, row int) bool {
 
 func (c *cast) toDate(v *Vector, row int) bool {
 	if c.from.Layout == Text {
-		return c.parsed(parseInstant(string(v.At(row)), Date))
+		return c.parsed(ParseInstant(string(v.At(row)), Date))
 	}
 	micros := v.Ints[row]
 	if micros == InfiniteMicros || micros == -InfiniteMicros {
@@ -143,7 +143,7 @@ func (c *cast) toDate(v *Vector, row int) bool {
 	return clock == 0
 }
 
-func (c *cast) toClock(v *Vector, row int) bool { return c.parsed(parseClock(string(v.At(row)))) }
+func (c *cast) toClock(v *Vector, row int) bool { return c.parsed(ParseClock(string(v.At(row)))) }
 
 func (c *cast) parsed(n int64, err error) bool {
 	c.out.AppendInt(n)

@@ -15,15 +15,15 @@ var (
 )
 
 func respellInstant(text string, t Type) (string, error) {
-	n, err := parseInstant(text, t)
+	n, err := ParseInstant(text, t)
 	if t == Date {
 		return string(AppendDate(nil, n)), err
 	}
 	return string(AppendTimestamp(nil, n)), err
 }
 
-// parseInstant reads a Date as days, and a Timestamp as microseconds.
-func parseInstant(text string, t Type) (int64, error) {
+// ParseInstant reads a Date as days, and a Timestamp as microseconds.
+func ParseInstant(text string, t Type) (int64, error) {
 	infinity := int64(InfiniteMicros)
 	if t == Date {
 		infinity = InfiniteDays
@@ -46,7 +46,7 @@ func parseInstant(text string, t Type) (int64, error) {
 	var clock int64
 	if parts[4] != "" {
 		var err error
-		if clock, err = parseClock(parts[4]); err != nil {
+		if clock, err = ParseClock(parts[4]); err != nil {
 			return 0, err
 		}
 	}
@@ -72,11 +72,12 @@ func parseInstant(text string, t Type) (int64, error) {
 }
 
 func respellClock(text string) (string, error) {
-	micros, err := parseClock(text)
+	micros, err := ParseClock(text)
 	return string(AppendClock(nil, micros)), err
 }
 
-func parseClock(text string) (int64, error) {
+// ParseClock reads a time of day as microseconds.
+func ParseClock(text string) (int64, error) {
 	parts := clockPattern.FindStringSubmatch(text)
 	if parts == nil {
 		return 0, errors.New("write the time as 08:05, 08:05:00 or 08:05:00.000000, to the microsecond at most")

@@ -1,0 +1,82 @@
+package tabular
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"unicode/utf8"
+
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+)
+
+// jsonLines are the objects of a file, one on each line. An array or an object within one is text.
+type jsonLines struct {
+	table   *Table
+	text    *bufio.Reader
+	scanner *bufio.Scanner
+	number  int
+	cells   []cell
+	// lastSeen is the line on which each column last had a key.
+	lastSeen map[int]int
+}
+
+func (r *jsonLines) next() ([]cell, error) {
+	if r.scanner == nil {
+		r.scanner, r.lastSeen = bufio.NewScanner(r.text), map[int]int{}
+		r.scanner.Buffer(nil, maxRowBytes)
+	}
+	for r.scanner.Scan() {
+		r.number++
+		switch line := bytes.TrimSpace(r.scanner.Bytes()); {
+		case len(line) == 0:
+		case !utf8.Valid(line):
+			return nil, notUTF8(r.number)
+		case line[0] != '{' || !json.Valid(line):
+			return nil, fault.FileMalformed.Errorf("line %d is not one whole JSON object: JSON Lines has one on each line", r.number)
+		default:
+			return r.object(line)
+		}
+	}
+	switch err := r.scanner.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return nil, fault.FileMalformed.Errorf("line %d is longer than %d MiB", r.number+1, maxRowBytes>>20)
+	case err != nil:
+		return nil, err
+	}
+	return nil, io.EOF
+}
+
+// object takes valid JSON apart, so the decoder cannot fail.
+func (r *jsonLines) object(line []byte) ([]cell, error) {
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	_, _ = decoder.Token()
+	r.cells = r.cells[:0]
+	for decoder.More() {
+		var value json.RawMessage
+		key, _ := decoder.Token()
+		_ = decoder.Decode(&value)
+		name, _ := key.(string)
+		c := cell{place: r.table.place(name), text: string(value), kind: kindText}
+		if name == "" || r.lastSeen[c.place] == r.number {
+			return nil, fault.FileMalformed.Errorf("line %d has the key %q, which is empty or is there twice, whatever the letter case", r.number, name)
+		}
+		r.lastSeen[c.place] = r.number
+		switch value[0] {
+		case 'n':
+			continue
+		case '"':
+			_ = json.Unmarshal(value, &c.text)
+		case 't', 'f':
+			c.kind = kindBoolean
+		case '[', '{':
+		default:
+			c.kind = kindNumber
+		}
+		r.cells = append(r.cells, c)
+	}
+	return r.cells, nil
+}
+
+func (r *jsonLines) line() int { return r.number }

@@ -1,0 +1,145 @@
+// Package tabular reads CSV, as spreadsheets save it, and JSON Lines as typed rows. Every value of
+// every file has a say in its column's type. Where a value could be read in two ways, or would lose
+// anything, reading fails and says which value, where, and what settles it.
+package tabular
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+)
+
+// File is a file that can be read from its start more than once.
+type File struct {
+	// Name is what messages call it.
+	Name string
+	Open func() (io.ReadCloser, error)
+}
+
+// Options say how files are read.
+type Options struct {
+	v1alpha1.CSVOptions
+	// JSONLines is true for files with a JSON object on each line.
+	JSONLines bool
+	// Declared are the columns whose types are given, by name in any letter case.
+	Declared []datatype.Column
+	// Verbatim keeps the spaces around texts, and takes a column whose type is in doubt for text.
+	Verbatim bool
+}
+
+// Table is files whose columns are known. They are matched by name: one that a file lacks is NULL there.
+type Table struct {
+	options Options
+	columns []*column
+	places  map[string]int
+}
+
+// Survey reads the files through to learn their columns.
+func Survey(options Options, files ...File) (*Table, error) {
+	t := &Table{options: options, places: map[string]int{}}
+	for _, file := range files {
+		if err := t.survey(file); err != nil {
+			return nil, err
+		}
+	}
+	for _, declared := range options.Declared {
+		t.columns[t.place(declared.Name)].declare(declared)
+	}
+	return t, t.settle()
+}
+
+func (t *Table) survey(file File) error {
+	in, err := t.open(file)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	for {
+		cells, err := in.next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		for _, c := range cells {
+			t.columns[c.place].observe(c, in)
+		}
+	}
+}
+
+// place is where the column of that name is. A new name adds a column.
+func (t *Table) place(name string) int {
+	folded := strings.ToLower(name)
+	if _, known := t.places[folded]; !known {
+		t.places[folded] = len(t.columns)
+		t.columns = append(t.columns, &column{Column: datatype.Column{Name: name}})
+	}
+	return t.places[folded]
+}
+
+// Columns are in the order in which the files first have them.
+func (t *Table) Columns() []datatype.Column {
+	columns := make([]datatype.Column, len(t.columns))
+	for i, c := range t.columns {
+		columns[i] = c.Column
+	}
+	return columns
+}
+
+// cell is a value that is not NULL.
+type cell struct {
+	place int
+	text  string
+	// kind is given where the format tells it, as JSON does.
+	kind kind
+}
+
+// records are the rows of one file.
+type records interface {
+	// next returns cells that hold until the next call, or io.EOF.
+	next() ([]cell, error)
+	// line is where the last row started.
+	line() int
+}
+
+// input is a file that is being read.
+type input struct {
+	records
+	io.Closer
+	name string
+	// delimiter is a CSV file's.
+	delimiter byte
+}
+
+func (t *Table) open(file File) (*input, error) {
+	raw, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	in := &input{Closer: raw, name: file.Name}
+	text, err := decode(raw, t.options.Encoding)
+	switch {
+	case err != nil:
+	case t.options.JSONLines:
+		in.records = &jsonLines{table: t, text: text}
+	default:
+		in.records, in.delimiter, err = t.openCSV(text)
+	}
+	if err != nil {
+		raw.Close()
+		return nil, fmt.Errorf("%s: %w", file.Name, err)
+	}
+	return in, nil
+}
+
+func (in *input) next() ([]cell, error) {
+	cells, err := in.records.next()
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("%s: %w", in.name, err)
+	}
+	return cells, err
+}
