@@ -23,6 +23,10 @@ type WorkspaceSpec struct {
 	Limits WorkspaceLimits `json:"limits,omitzero"`
 	// Retention says how long results and finished Executions stay.
 	Retention Retention `json:"retention,omitzero"`
+	// Glossary gives tables and columns the names that stories and reviews use for them.
+	Glossary []Term `json:"glossary,omitempty"`
+	// Rules are the business rules that a review names, with their owners, when a change touches them.
+	Rules []BusinessRule `json:"rules,omitempty"`
 }
 
 // Calendar says what today, a fiscal year and a week are.

@@ -3,12 +3,18 @@
 // a dbt project, and everything else works on that.
 package explain
 
-import "github.com/datapipelines-dev/datapipelines/internal/explain/query"
+import (
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/explain/business"
+	"github.com/datapipelines-dev/datapipelines/internal/explain/query"
+)
 
 // Project is what a loader found. Nothing changes it once it is loaded.
 type Project struct {
 	Name  string
 	Nodes []*Node
+	// Business is the glossary, the rules and the owners.
+	Business business.Book
 	// Warnings are about what was passed over, or is known only in part.
 	Warnings []Warning
 }
@@ -86,6 +92,17 @@ type Node struct {
 	Owners []string       `json:"owners,omitempty"`
 	Tags   []string       `json:"tags,omitempty"`
 	Meta   map[string]any `json:"-"`
+
+	// A review compares these too, since they decide the rows as much as SQL does.
+
+	// Spec is the part of a manifest that the node stands for: a *v1alpha1.Node, a definition or a spec.
+	Spec any `json:"-"`
+	// Template is the one that a pipeline's node pins.
+	Template *v1alpha1.TemplateDefinition `json:"-"`
+	// Macros has the text of each macro or library that Text calls, directly or not, by name.
+	Macros map[string]string `json:"-"`
+	// Settings are a dbt node's config, its tests under "tests", and a digest of a seed's rows under "rows".
+	Settings map[string]any `json:"-"`
 }
 
 // Column is what an author says of a column.

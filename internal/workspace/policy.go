@@ -45,7 +45,9 @@ func (p *Policy) Apply(own *v1alpha1.WorkspaceSpec) (v1alpha1.WorkspaceSpec, fau
 			FiscalStart: cmp.Or(own.FiscalStart, p.Defaults.FiscalStart, "01-01"),
 			WeekStart:   cmp.Or(own.WeekStart, p.Defaults.WeekStart, "monday"),
 		},
-		Pods: mergePods(&p.Defaults.Pods, &own.Pods),
+		Pods:     mergePods(&p.Defaults.Pods, &own.Pods),
+		Glossary: own.Glossary,
+		Rules:    own.Rules,
 	}
 	problems := checkCalendar(own.Calendar)
 	// minPods lifts maxPods, so it is under that one's ceiling too.

@@ -64,6 +64,30 @@ spec:
                 description: FiscalStart is the month and day on which the fiscal
                   year starts, such as 04-01. The default is 01-01.
                 type: string
+              glossary:
+                description: Glossary gives tables and columns the names that stories
+                  and reviews use for them.
+                items:
+                  description: Term gives a table or a column the name that the business
+                    knows it by.
+                  properties:
+                    aliases:
+                      description: Aliases are other names in SQL for the same thing.
+                      items:
+                        type: string
+                      type: array
+                    definition:
+                      description: Definition says what it means.
+                      type: string
+                    label:
+                      description: Label is what stories and reviews call it.
+                      type: string
+                    name:
+                      description: Name is the name in SQL, in any letter case. A
+                        column may be narrowed to one table, as table.column.
+                      type: string
+                  type: object
+                type: array
               limits:
                 description: Limits bound what authors and callers may ask for.
                 properties:
@@ -209,6 +233,52 @@ spec:
                       default is 5m.
                     type: string
                 type: object
+              rules:
+                description: Rules are the business rules that a review names, with
+                  their owners, when a change touches them.
+                items:
+                  description: BusinessRule is something that the business relies
+                    on. A review names its owner when a change touches it.
+                  properties:
+                    appliesTo:
+                      description: AppliesTo says where the rule is carried out.
+                      items:
+                        description: RuleScope is a place where a business rule is
+                          carried out.
+                        properties:
+                          columns:
+                            description: Columns narrow the rule to these. Without
+                              any it covers the whole model.
+                            items:
+                              type: string
+                            type: array
+                          model:
+                            description: Model is the id of a pipeline or of another
+                              document, one node as id:node, or the name of a dbt
+                              model.
+                            type: string
+                        type: object
+                      type: array
+                    description:
+                      description: Description states it in full.
+                      type: string
+                    id:
+                      description: ID names the rule.
+                      type: string
+                    name:
+                      description: Name states the rule in a few words.
+                      type: string
+                    owner:
+                      description: Owner is the person or the team that answers for
+                        it.
+                      type: string
+                    tags:
+                      description: Tags group rules.
+                      items:
+                        type: string
+                      type: array
+                  type: object
+                type: array
               secondPerson:
                 description: SecondPerson, when true, refuses a release by the person
                   who wrote the body.
