@@ -35,11 +35,15 @@ type Key struct {
 	Namespace string    `json:"namespace"`
 	Workspace types.UID `json:"workspaceUid"`
 	// Datasources, if there are any, are the only ones that it may use.
-	Datasources []string          `json:"datasources,omitempty"`
-	Attributes  map[string]string `json:"attributes,omitempty"`
-	CreatedBy   string            `json:"createdBy"`
-	CreatedAt   time.Time         `json:"createdAt"`
-	ExpiresAt   time.Time         `json:"expiresAt,omitzero"`
+	Datasources []string `json:"datasources,omitempty"`
+	// Paths are the starts of those that an endpoint key may call.
+	Paths []string `json:"paths,omitempty"`
+	// RequestsPerSecond, if it is set, takes the place of the API's own limit.
+	RequestsPerSecond int32             `json:"requestsPerSecond,omitempty"`
+	Attributes        map[string]string `json:"attributes,omitempty"`
+	CreatedBy         string            `json:"createdBy"`
+	CreatedAt         time.Time         `json:"createdAt"`
+	ExpiresAt         time.Time         `json:"expiresAt,omitzero"`
 }
 
 // keyUsers begins the name by which a key appears in stamps and the audit log.

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -9,12 +10,15 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/access"
+	"github.com/datapipelines-dev/datapipelines/internal/endpoint"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/wire"
 )
 
 // maxKeyBytes bounds a key's datasources and attributes, which travel in a header of each write.
 const maxKeyBytes = 8 << 10
+
+const maxKeyRate = 1_000_000
 
 func init() {
 	define(Operation{
@@ -50,12 +54,14 @@ func (c *Call) me(context.Context, *Done) (Me, error) {
 
 // KeyRequest describes a key to make.
 type KeyRequest struct {
-	Name        string            `json:"name" doc:"Lowercase letters, digits and hyphens."`
-	Kind        access.KeyKind    `json:"kind" doc:"mcp, api, endpoint, dashboard or server."`
-	Role        access.Role       `json:"role,omitempty" doc:"viewer (the default), author, releaser or admin. A server key is a releaser."`
-	ExpiresIn   v1alpha1.Duration `json:"expires_in,omitempty" doc:"Such as 720h. Without it the key lasts until it is revoked."`
-	Datasources []string          `json:"datasources,omitempty" doc:"The only datasources that it may use. Without any, all."`
-	Attributes  map[string]string `json:"attributes,omitempty" doc:"What is known of its holder, such as a customer id."`
+	Name              string            `json:"name" doc:"Lowercase letters, digits and hyphens."`
+	Kind              access.KeyKind    `json:"kind" doc:"mcp, api, endpoint, dashboard or server."`
+	Role              access.Role       `json:"role,omitempty" doc:"viewer (the default), author, releaser or admin. A server key is a releaser."`
+	ExpiresIn         v1alpha1.Duration `json:"expires_in,omitempty" doc:"Such as 720h. Without it the key lasts until it is revoked."`
+	Datasources       []string          `json:"datasources,omitempty" doc:"The only datasources that it may use. Without any, all."`
+	Paths             []string          `json:"paths,omitempty" doc:"For an endpoint key, the starts of the paths that it may call, such as /sales/v1, or / for all."`
+	RequestsPerSecond int32             `json:"requests_per_second,omitempty" doc:"For an endpoint key, its rate on each API pod, in place of the API's own."`
+	Attributes        map[string]string `json:"attributes,omitempty" doc:"What is known of its holder, such as a customer id."`
 }
 
 // NewKey is a key with its secret.
@@ -81,6 +87,7 @@ func (r *KeyRequest) validate() (problems fault.Problems) {
 	} else if len(r.Datasources) > 0 && r.Kind == access.KeyServer {
 		problems.Add(fault.FieldInvalid, "datasources", "a server key brings in releases, whatever datasources they use")
 	}
+	r.validateBinding(&problems)
 	if r.ExpiresIn != "" && r.ExpiresIn.Or(0) <= 0 {
 		problems.Add(fault.FieldInvalid, "expires_in", "give a length of time, such as 720h")
 	}
@@ -88,6 +95,18 @@ func (r *KeyRequest) validate() (problems fault.Problems) {
 		problems.Add(fault.FieldInvalid, "attributes", "a key's datasources and attributes may have %d bytes in all", maxKeyBytes)
 	}
 	return problems
+}
+
+func (r *KeyRequest) validateBinding(problems *fault.Problems) {
+	if r.Kind != access.KeyEndpoint && (len(r.Paths) > 0 || r.RequestsPerSecond != 0) {
+		problems.Add(fault.FieldInvalid, "kind", "only an endpoint key has paths, or a rate of its own")
+	}
+	for i, path := range r.Paths {
+		if err := endpoint.CheckBinding(path); err != nil {
+			problems.Add(fault.CodeOf(err), fmt.Sprintf("paths[%d]", i), "%v", err)
+		}
+	}
+	within(problems, "requests_per_second", int64(r.RequestsPerSecond), maxKeyRate)
 }
 
 func (c *Call) createKey(ctx context.Context, in *KeyRequest) (*NewKey, error) {
@@ -105,6 +124,7 @@ func (c *Call) createKey(ctx context.Context, in *KeyRequest) (*NewKey, error) {
 	}
 	key := access.Key{
 		ID: access.NewKeyID(), Name: in.Name, Kind: in.Kind, Role: in.Role, Namespace: c.Namespace, Workspace: c.workspace.UID,
+		Paths: in.Paths, RequestsPerSecond: in.RequestsPerSecond,
 		Datasources: in.Datasources, Attributes: in.Attributes, CreatedBy: c.User, CreatedAt: time.Now().UTC().Truncate(time.Millisecond),
 	}
 	if in.ExpiresIn != "" {

@@ -36,7 +36,8 @@ func init() {
 
 // Bundle is a release and all that it pins.
 type Bundle struct {
-	Releases []Shipped `json:"releases" doc:"Dependencies come first, and the release itself last."`
+	Releases  []Shipped       `json:"releases" doc:"Dependencies come first, and the release itself last."`
+	Endpoints []EndpointDraft `json:"endpoints,omitempty" doc:"Those that publish the release."`
 }
 
 // Shipped is one release on its way to another workspace.
@@ -53,6 +54,9 @@ type exportRequest struct {
 
 func (c familyCall) export(ctx context.Context, in *exportRequest) (bundle Bundle, err error) {
 	documents, err := c.lifecycle().Export(ctx, c.name(in.ID).At(in.Version))
+	if err != nil {
+		return bundle, err
+	}
 	for _, document := range documents {
 		shipped := Shipped{Digest: entryOf(document).Digest, Body: wire.Marshal(document.Definition())}
 		if version, ok := document.(v1alpha1.Version); ok {
@@ -61,6 +65,10 @@ func (c familyCall) export(ctx context.Context, in *exportRequest) (bundle Bundl
 			shipped.Dependencies = document.(v1alpha1.WorkingCopy).Release().Dependencies
 		}
 		bundle.Releases = append(bundle.Releases, shipped)
+	}
+	endpoints, err := c.lifecycle().ExportEndpoints(ctx, bundle.Releases[len(bundle.Releases)-1].Ref)
+	for _, document := range endpoints {
+		bundle.Endpoints = append(bundle.Endpoints, EndpointDraft{document.Name, document.Spec})
 	}
 	return bundle, err
 }
@@ -84,12 +92,22 @@ func (c *Call) push(ctx context.Context, in *Bundle) (Entry, error) {
 	if len(problems) > 0 {
 		return Entry{}, problems
 	}
+	for i := range in.Endpoints {
+		if err := c.checkPath(ctx, c.newEndpoint(&in.Endpoints[i])); err != nil {
+			return Entry{}, fault.CodeOf(err).Errorf("endpoints[%d]: %s", i, err.Error())
+		}
+	}
 	if err := c.lifecycle().Import(ctx, versions); err != nil {
 		return Entry{}, err
 	}
 	released, err := c.awaitRelease(ctx, entryOf(versions[len(versions)-1]).Digest)
 	if err != nil {
 		return Entry{}, err
+	}
+	for i := range in.Endpoints {
+		if err := c.importEndpoint(ctx, &in.Endpoints[i]); err != nil {
+			return Entry{}, fault.CodeOf(err).Errorf("the release is in, but not its Endpoint %s: %s", in.Endpoints[i].Name, err.Error())
+		}
 	}
 	return released.Entry, nil
 }

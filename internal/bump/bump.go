@@ -65,7 +65,7 @@ type file struct {
 	path    string
 	text    []byte
 	members []v1alpha1.Member
-	// scheduled are the versions that its Schedules and Backfills pin. Those pins never move.
+	// scheduled are the versions that its Schedules, Backfills and Endpoints pin. Those pins never move.
 	scheduled []numbered
 }
 
@@ -76,12 +76,23 @@ func parse(path string, text []byte) *file {
 		if member, ok := document.Object.(v1alpha1.Member); ok {
 			f.members = append(f.members, member)
 		}
-		if recurring, ok := document.Object.(v1alpha1.Recurring); ok && recurring.Recurrence().Pipeline.Version != 0 {
-			ref := recurring.Recurrence().Pipeline.Ref(v1alpha1.KindPipeline)
-			f.scheduled = append(f.scheduled, numbered{name{recurring.GetNamespace(), ref.Kind, ref.ID}, ref.Version})
+		if ref := runBy(document.Object).Ref(v1alpha1.KindPipeline); ref.Version != 0 {
+			f.scheduled = append(f.scheduled, numbered{name{document.Object.GetNamespace(), ref.Kind, ref.ID}, ref.Version})
 		}
 	}
 	return f
+}
+
+// runBy is the pipeline that an object goes on running, if it is of such a kind.
+func runBy(object v1alpha1.Object) v1alpha1.Pin {
+	switch object := object.(type) {
+	case v1alpha1.Recurring:
+		return object.Recurrence().Pipeline
+	case *v1alpha1.Endpoint:
+		return object.Spec.Pipeline
+	default:
+		return v1alpha1.Pin{}
+	}
 }
 
 type bumper struct {

@@ -3,6 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
 	"github.com/datapipelines-dev/datapipelines/internal/manifest"
 )
 
@@ -11,7 +13,7 @@ func init() { commands = append(commands, newExportCommand) }
 func newExportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "export ID [VERSION]",
-		Short:   "Write a release and all that it pins as manifests, to promote it",
+		Short:   "Write a release, all that it pins and its Endpoints as manifests, to promote it",
 		Example: "  dp export finance/revenue/monthly_report -n staging | kubectl apply -n production -f -",
 		Args:    cobra.RangeArgs(1, 2),
 	}
@@ -26,7 +28,18 @@ func newExportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		text, err := manifest.Encode(documents...)
+		endpoints, err := id.ExportEndpoints(cmd.Context(), lifecycle.StandingOf(documents[len(documents)-1].(v1alpha1.WorkingCopy)).Ref)
+		if err != nil {
+			return err
+		}
+		var all []v1alpha1.Object
+		for _, document := range documents {
+			all = append(all, document)
+		}
+		for _, document := range endpoints {
+			all = append(all, document)
+		}
+		text, err := manifest.Encode(all...)
 		if err == nil {
 			_, err = cmd.OutOrStdout().Write(text)
 		}

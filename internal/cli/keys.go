@@ -95,13 +95,17 @@ func newKeysCreateCommand() *cobra.Command {
 	var expiresIn time.Duration
 	cmd := &cobra.Command{
 		Use: "create NAME --kind KIND", Short: "Make a key, and print its secret, this once",
-		Example: "  dp keys create analyst --kind mcp --role author --datasource pg-prod", Args: cobra.ExactArgs(1),
+		Example: "  dp keys create analyst --kind mcp --role author --datasource pg-prod\n" +
+			"  dp keys create acme --kind endpoint --path /sales/v1 --attribute customer_id=42",
+		Args: cobra.ExactArgs(1),
 	}
 	output.register(cmd)
 	cmd.Flags().StringVar((*string)(&request.Kind), "kind", "", "the one surface that it works on: mcp, api, endpoint, dashboard or server")
 	cmd.Flags().StringVar((*string)(&request.Role), "role", "", "viewer (the default), author, releaser or admin; no mcp or api key can release")
 	cmd.Flags().DurationVar(&expiresIn, "expires-in", 0, "how long it lasts (default until it is revoked)")
 	cmd.Flags().StringArrayVar(&request.Datasources, "datasource", nil, "a `name` of the only datasources that it may use; may be repeated")
+	cmd.Flags().StringArrayVar(&request.Paths, "path", nil, "the `start` of the paths that an endpoint key may call, such as /sales/v1; may be repeated")
+	cmd.Flags().Int32Var(&request.RequestsPerSecond, "requests-per-second", 0, "an endpoint key's `rate` (default the API's own)")
 	cmd.Flags().StringToStringVar(&request.Attributes, "attribute", nil, "what is known of its holder, as `NAME=VALUE`; may be repeated")
 	cobra.CheckErr(cmd.MarkFlagRequired("kind"))
 	return flags.onAPI(cmd, func(cmd *cobra.Command, api *remote.Client, args []string) error {

@@ -50,6 +50,7 @@ var parts = []func(context.Context, ctrl.Manager, *services) error{
 	setUpExecutions,
 	setUpSchedules,
 	setUpBackfills,
+	setUpEndpoints,
 	setUpPools,
 	setUpHousekeeping,
 	setUpDatasources,

@@ -44,6 +44,7 @@ func setUpPools(_ context.Context, mgr ctrl.Manager, s *services) error {
 		Watches(&v1alpha1.Workspace{}, itsNamespace, specChanges).
 		Watches(&v1alpha1.Pipeline{}, itsNamespace, specChanges).
 		Watches(&v1alpha1.Datasource{}, itsNamespace, specChanges).
+		Watches(&v1alpha1.Endpoint{}, itsNamespace, specChanges).
 		WatchesRawSource(source.Func(func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) error {
 			// The pause makes one look of a burst's many notifications.
 			context.AfterFunc(ctx, s.record.WatchPools(func(namespace string) { queue.AddAfter(namespaceRequest(namespace), 20*time.Millisecond) }))
@@ -100,7 +101,7 @@ func (r *pools) gather(ctx context.Context, namespace string) (_ *poolFacts, _ *
 }
 
 func (r *pools) lastUsed(ctx context.Context, namespace string, last time.Time) (time.Time, error) {
-	for _, list := range []client.ObjectList{&v1alpha1.PipelineList{}, &v1alpha1.DatasourceList{}, &v1alpha1.WorkspaceList{}} {
+	for _, list := range []client.ObjectList{&v1alpha1.PipelineList{}, &v1alpha1.DatasourceList{}, &v1alpha1.EndpointList{}, &v1alpha1.WorkspaceList{}} {
 		if err := r.List(ctx, list, client.InNamespace(namespace), client.UnsafeDisableDeepCopy); err != nil {
 			return last, err
 		}

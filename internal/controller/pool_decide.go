@@ -30,7 +30,7 @@ type poolFacts struct {
 	// pods are oldest first.
 	pods []*corev1.Pod
 	load record.Load
-	// lastUsed also counts the making of a Pipeline, a Datasource or the Workspace, as runs soon follow.
+	// lastUsed also counts the making of a Pipeline, a Datasource, an Endpoint or the Workspace, as runs soon follow.
 	lastUsed time.Time
 	// revision is that of a pool pod made now.
 	revision string

@@ -39,6 +39,15 @@ func (ps Problems) Split() (own, dependent Problems) {
 	return own, dependent
 }
 
+// Except leaves out the problems of fields that others have spoken of: one mistake is one problem.
+func (ps Problems) Except(said Problems) Problems {
+	paths := make(map[string]bool, len(said))
+	for _, problem := range said {
+		paths[problem.Path] = true
+	}
+	return slices.DeleteFunc(slices.Clone(ps), func(p Problem) bool { return paths[p.Path] })
+}
+
 // Err returns the problems as an error, or nil when there are none.
 func (ps Problems) Err() error {
 	if len(ps) == 0 {

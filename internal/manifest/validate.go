@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/endpoint"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
 	"github.com/datapipelines-dev/datapipelines/internal/schedule"
@@ -71,6 +72,8 @@ func (w *Workspace) problemsOf(document *Document) []Problem {
 		found = append(found, w.parameterProblems(&object.Spec)...)
 	case v1alpha1.Recurring:
 		found = append(found, w.recurrenceProblems(object.Recurrence())...)
+	case *v1alpha1.Endpoint:
+		found = append(found, w.endpointProblems(object)...)
 	case *v1alpha1.Workspace:
 		_, unreadable := new(workspace.Policy).Apply(&object.Spec)
 		found = append(found, unreadable...)
@@ -103,6 +106,30 @@ func (w *Workspace) recurrenceProblems(spec *v1alpha1.Recurrence) fault.Problems
 	if found {
 		return schedule.Fit(spec, document.Object.(v1alpha1.Member).Definition().(*v1alpha1.PipelineDefinition), time.Now())
 	}
+	return lacksPipeline()
+}
+
+// endpointProblems checks that the files have an Endpoint's pipeline, that it can be published, and that the path is free.
+func (w *Workspace) endpointProblems(object *v1alpha1.Endpoint) fault.Problems {
+	conflict := w.pathConflicts()[object.Name]
+	document, found := w.Find(object.Spec.Pipeline.Ref(v1alpha1.KindPipeline))
+	if !found {
+		return append(lacksPipeline(), conflict...)
+	}
+	return append(endpoint.Fit(&object.Spec, document.Object.(v1alpha1.Member).Definition().(*v1alpha1.PipelineDefinition), w), conflict...)
+}
+
+func (w *Workspace) findPathConflicts() map[string]fault.Problems {
+	var all []v1alpha1.Endpoint
+	for _, document := range w.named {
+		if object, ok := document.Object.(*v1alpha1.Endpoint); ok {
+			all = append(all, *object)
+		}
+	}
+	return endpoint.Conflicts(all)
+}
+
+func lacksPipeline() fault.Problems {
 	message := "the files have no such pipeline, or not that version of it"
 	return fault.Problems{{Code: fault.VersionNotFound.In(v1alpha1.KindPipeline), Path: "spec.pipeline", Message: message, Dependent: true}}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
@@ -23,6 +24,8 @@ type Workspace struct {
 	bodies map[family]map[int32]*Document
 	// urls has the datasources that the caller gave, over those of the documents.
 	urls map[string]string
+	// pathConflicts has the Endpoints whose paths are taken, by name.
+	pathConflicts func() map[string]fault.Problems
 }
 
 type family struct{ kind, id string }
@@ -45,6 +48,7 @@ func (s *Set) Workspace(namespace string, urls map[string]string) *Workspace {
 		set: s, namespace: namespace, urls: urls,
 		named: map[[2]string]*Document{}, clashes: map[*Document]fault.Problem{}, bodies: map[family]map[int32]*Document{},
 	}
+	w.pathConflicts = sync.OnceValue(w.findPathConflicts)
 	var copies []*Document
 	for _, document := range w.Documents() {
 		key := [2]string{document.Object.GetObjectKind().GroupVersionKind().Kind, document.Object.GetName()}

@@ -80,7 +80,7 @@ func isEmpty(raw []byte) bool {
 // is equal get the same rows.
 func (c Caller) SeenBy(definition *v1alpha1.PipelineDefinition, catalog Catalog) Caller {
 	var seen Caller
-	for _, pipeline := range withChildren(definition, catalog) {
+	for _, pipeline := range WithChildren(definition, catalog) {
 		for _, parameter := range pipeline.Parameters {
 			if from := parameter.FromCaller; from != nil {
 				seen.learn(from, c.Attributes[from.Attribute], c.Claims[from.Claim])
@@ -119,8 +119,5 @@ func standIn(definition *v1alpha1.PipelineDefinition, given map[string]apiextens
 func (c Caller) Values(definition *v1alpha1.PipelineDefinition, given map[string]apiextensionsv1.JSON, path string) (map[string]datatype.Value, fault.Problems) {
 	bound, refused := c.Bind(definition.Parameters, given, path)
 	values, problems := Values(definition, bound, path)
-	problems = slices.DeleteFunc(problems, func(problem fault.Problem) bool {
-		return slices.ContainsFunc(refused, func(said fault.Problem) bool { return said.Path == problem.Path })
-	})
-	return values, append(refused, problems...)
+	return values, append(refused, problems.Except(refused)...)
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 )
@@ -31,8 +32,8 @@ func firstWriter(definition *v1alpha1.PipelineDefinition) *v1alpha1.Node {
 	return nil
 }
 
-// withChildren lists a pipeline, and each that it runs, directly or not.
-func withChildren(definition *v1alpha1.PipelineDefinition, catalog Catalog) []*v1alpha1.PipelineDefinition {
+// WithChildren lists a pipeline, and each that it runs, directly or not.
+func WithChildren(definition *v1alpha1.PipelineDefinition, catalog Catalog) []*v1alpha1.PipelineDefinition {
 	all := []*v1alpha1.PipelineDefinition{definition}
 	for _, ref := range Closure(definition, catalog) {
 		if child, isPipeline := pipelineAt(catalog, ref); isPipeline {
@@ -40,6 +41,14 @@ func withChildren(definition *v1alpha1.PipelineDefinition, catalog Catalog) []*v
 		}
 	}
 	return all
+}
+
+// Datasources lists all that a pipeline and its children name, each once.
+func Datasources(definition *v1alpha1.PipelineDefinition, catalog Catalog) (names []string) {
+	for _, pipeline := range WithChildren(definition, catalog) {
+		names = slices.Concat(names, pipeline.Datasources())
+	}
+	return distinctDatasources(names)
 }
 
 func pipelineAt(catalog Catalog, ref v1alpha1.Ref) (*v1alpha1.PipelineDefinition, bool) {

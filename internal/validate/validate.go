@@ -29,6 +29,8 @@ func Object(object v1alpha1.Object, catalog plan.Catalog, limits plan.Limits) fa
 		v.execution(&object.Spec)
 	case *v1alpha1.Schedule:
 		v.schedule(object)
+	case *v1alpha1.Endpoint:
+		v.endpoint(object)
 	case *v1alpha1.Backfill:
 		v.backfill(object)
 	case *v1alpha1.ReleaseRequest:

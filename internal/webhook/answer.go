@@ -45,6 +45,9 @@ func (a *Admission) validate(ctx context.Context, w *write) (fault.Problems, err
 	if recurring, ok := w.object.(v1alpha1.Recurring); ok {
 		problems = append(problems, a.releaseProblems(ctx, recurring)...)
 	}
+	if published, ok := w.object.(*v1alpha1.Endpoint); ok {
+		problems = append(problems, a.endpointProblems(ctx, published)...)
+	}
 	return problems, nil
 }
 

@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
@@ -38,7 +39,7 @@ func (a *Admission) mayDelete(ctx context.Context, w *write) error {
 		if old.Observed().Locked {
 			return fault.ReleaseBusy.In(ref.Kind).Errorf("a commit relies on %s: try again in a moment", ref)
 		}
-		if err := a.unscheduled(ctx, old); err != nil {
+		if err := cmp.Or(a.unscheduled(ctx, old), a.unpublished(ctx, old)); err != nil {
 			return err
 		}
 		return lifecycle.Unpinned(ref, old.Observed().PinnedBy)

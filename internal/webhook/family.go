@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -96,7 +97,7 @@ func (a *Admission) admitVersion(ctx context.Context, w *write, version v1alpha1
 	}
 	workingCopy, err := a.Reader.WorkingCopy(ctx, w.namespace, lifecycle.NameOf(old))
 	if err == nil && action.Type == v1alpha1.ActionDiscard {
-		err = a.unscheduled(ctx, old)
+		err = cmp.Or(a.unscheduled(ctx, old), a.unpublished(ctx, old))
 	}
 	if err != nil {
 		return err

@@ -46,6 +46,8 @@ func (a *Admission) stamp(ctx context.Context, w *write) error {
 		}
 		w.stampIf(w.specChanged(), v1alpha1.EditedBy, by)
 	case *v1alpha1.Datasource, *v1alpha1.Workspace:
+	case *v1alpha1.Endpoint:
+		w.stampIf(w.specChanged(), v1alpha1.EditedBy, by)
 	case *v1alpha1.Login:
 		v1alpha1.Annotate(object, v1alpha1.AnnotationAPI, a.API)
 		w.stampIdentity(by)

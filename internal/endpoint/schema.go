@@ -1,0 +1,89 @@
+package endpoint
+
+import (
+	"maps"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
+)
+
+// Schema is a JSON Schema.
+type Schema = map[string]any
+
+// forms are the types as JSON gives them back. What a number could round is text.
+var forms = map[datatype.Type]Schema{
+	datatype.Boolean:    {"type": "boolean"},
+	datatype.Integer:    {"type": "integer", "format": "int32"},
+	datatype.BigInteger: {"type": "string", "pattern": `^-?[0-9]+$`},
+	datatype.Decimal:    {"type": "number"},
+	datatype.BigDecimal: {"type": "string", "pattern": `^-?[0-9]+(\.[0-9]+)?$`},
+	datatype.String:     {"type": "string"},
+	datatype.Binary:     {"type": "string", "contentEncoding": "base64"},
+	datatype.Date:       {"type": "string", "format": "date"},
+	datatype.Time:       {"type": "string", "examples": []string{"08:05:00"}},
+	datatype.Timestamp:  {"type": "string", "format": "date-time"},
+}
+
+// InputSchema describes all the values that a request may give, as one object.
+func InputSchema(definition *v1alpha1.PipelineDefinition) Schema {
+	properties, required, takes := Schema{}, []string{}, Takes(definition)
+	for _, name := range slices.Sorted(maps.Keys(takes)) {
+		if properties[name] = SchemaOf(takes[name]); takes[name].Required {
+			required = append(required, name)
+		}
+	}
+	return Schema{"type": "object", "properties": properties, "required": required, "additionalProperties": false}
+}
+
+// SchemaOf describes a valid parameter.
+func SchemaOf(parameter v1alpha1.Parameter) Schema {
+	schema := itemSchema(parameter)
+	if parameter.List {
+		schema = Schema{"type": "array", "items": schema}
+	}
+	if parameter.Description != "" {
+		schema["description"] = parameter.Description
+	}
+	if parameter.Default != nil {
+		value, _ := plan.Value(parameter, parameter.Default.Raw) // It is valid.
+		schema["default"] = apiextensionsv1.JSON{Raw: value.JSON()}
+	}
+	return schema
+}
+
+func itemSchema(parameter v1alpha1.Parameter) Schema {
+	declared, constraints := datatype.Type(parameter.Type), parameter.Constraints
+	schema := maps.Clone(forms[declared])
+	spelled := func(given apiextensionsv1.JSON) apiextensionsv1.JSON {
+		value, _ := datatype.FromJSON(declared, given.Raw) // It is valid.
+		return apiextensionsv1.JSON{Raw: value.JSON()}
+	}
+	// JSON Schema bounds only what JSON has as a number.
+	for keyword, bound := range map[string]*apiextensionsv1.JSON{"minimum": constraints.Min, "maximum": constraints.Max} {
+		if bound != nil && schema["type"] == "string" {
+			schema["x-"+keyword] = spelled(*bound)
+		} else if bound != nil {
+			schema[keyword] = spelled(*bound)
+		}
+	}
+	for keyword, length := range map[string]int32{"minLength": constraints.MinLength, "maxLength": constraints.MaxLength} {
+		if length > 0 {
+			schema[keyword] = length
+		}
+	}
+	if constraints.Pattern != "" {
+		schema["pattern"] = "^(?:" + constraints.Pattern + ")$"
+	}
+	var choices []apiextensionsv1.JSON
+	for _, choice := range constraints.OneOf {
+		choices = append(choices, spelled(choice))
+	}
+	if choices != nil {
+		schema["enum"] = choices
+	}
+	return schema
+}
