@@ -73,11 +73,11 @@ linters:
             - {pkg: github.com/datapipelines-dev/datapipelines/internal/record, desc: a service is above the core}
             - {pkg: github.com/datapipelines-dev/datapipelines/internal/workspace, desc: a service is above the core}
         no-application-below-it:
-          files: ["**/internal/**", "!**/internal/{app,cli,rest,mcp,apipod,remote,controller,webhook,local}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{app,cli,rest,mcp,apipod,remote,controller,webhook,local,web}/**", "!$test"]
           deny:
             - {pkg: github.com/datapipelines-dev/datapipelines/internal/app, desc: only surfaces call the application}
         no-surfaces-below-them:
-          files: ["**/internal/**", "!**/internal/{cli,rest,mcp,apipod,remote,controller,webhook,local}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,rest,mcp,apipod,remote,controller,webhook,local,web}/**", "!$test"]
           deny:
             - {pkg: github.com/datapipelines-dev/datapipelines/internal/cli, desc: surfaces are the top layer}
             - {pkg: github.com/datapipelines-dev/datapipelines/internal/controller, desc: surfaces are the top layer}

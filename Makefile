@@ -6,8 +6,19 @@ SHELL := bash
 with = exports=$$(hack/tools $(1)) && eval "$$exports" &&
 
 .PHONY: build
-build: ## Write bin/dp.
+build: web ## Write bin/dp, with the web UI.
 	go build -o bin/dp ./cmd/dp
+
+WEB := internal/web
+
+.PHONY: web
+web: $(WEB)/dist/ui/index.html ## Build the web UI, which dp embeds.
+
+$(WEB)/dist/ui/index.html: $(WEB)/node_modules/.package-lock.json $(WEB)/index.html $(WEB)/vite.config.ts $(shell find $(WEB)/src)
+	$(call with,npm) npm --prefix $(WEB) run build
+
+%/node_modules/.package-lock.json: %/package-lock.json
+	$(call with,npm) npm --prefix $* ci --no-audit --no-fund
 
 IMAGE ?= datapipelines:$(shell sed -n 's/^appVersion: //p' charts/datapipelines/Chart.yaml)
 CONTAINER_TOOL ?= docker
@@ -27,8 +38,12 @@ demo-down: ## Stop the demo, and delete its data.
 	@hack/demo down
 
 .PHONY: test
-test: ## Run the tests against real PostgreSQL, PgBouncer, MariaDB, MySQL and kube-apiserver.
+test: test-ui ## Run the tests against real PostgreSQL, PgBouncer, MariaDB, MySQL, kube-apiserver and Chromium.
 	$(call with,kubernetes npm) TZ=Asia/Tokyo hack/servers run go test -timeout 25m ./...
+
+.PHONY: test-ui
+test-ui: build ## Test the web UI in Chromium, against dp dev. RUN=release picks some.
+	$(call with,kubernetes postgres npm chromium) npm --prefix $(WEB) test -- $(RUN)
 
 # Tests on real pods start a cluster of their own, unless E2E_IMAGE names an image for that of KUBECONFIG.
 on-cluster = -tags e2e -count 1 -v $(if $(E2E_IMAGE),,-exec '$(CURDIR)/hack/cluster run')
@@ -46,9 +61,9 @@ bench-cluster: ## Measure runs on real pods only.
 	$(call with,kubernetes) go test $(on-cluster) ./test/bench -run '^$$' -bench Cluster -benchtime 1x
 
 .PHONY: lint
-lint: ## Run the linters.
+lint: $(WEB)/node_modules/.package-lock.json test/api/agent/node_modules/.package-lock.json ## Run the linters.
 	$(call with,lint) golangci-lint run
-	$(call with,npm) cd test/api/agent && { [[ -d node_modules ]] || npm ci --no-audit --no-fund; } && npm run lint
+	$(call with,npm) npm --prefix $(WEB) run lint && npm --prefix test/api/agent run lint
 
 .PHONY: generate
 generate: ## Write the generated files.

@@ -2,6 +2,8 @@ module github.com/datapipelines-dev/datapipelines
 
 go 1.26.8
 
+ignore node_modules
+
 require (
 	github.com/apache/arrow-go/v18 v18.9.0
 	github.com/aymanbagabas/go-udiff v0.4.2

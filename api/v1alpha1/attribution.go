@@ -43,6 +43,7 @@ const (
 	SurfaceREST     Surface = "rest"
 	SurfaceMCP      Surface = "mcp"
 	SurfaceEndpoint Surface = "endpoint"
+	SurfaceUI       Surface = "ui"
 	// The manager gives these two to the Executions that it makes. Nobody else can.
 	SurfaceSchedule Surface = "schedule"
 	SurfaceBackfill Surface = "backfill"

@@ -1,4 +1,5 @@
-// Command operations writes the manual's page of routes and tools from the table of operations.
+// Command operations writes the manual's page of routes and tools from the table of operations,
+// and the web UI's types from the OpenAPI document.
 package main
 
 import (
@@ -7,6 +8,7 @@ import (
 	"os"
 
 	"github.com/datapipelines-dev/datapipelines/internal/app"
+	"github.com/datapipelines-dev/datapipelines/internal/rest"
 )
 
 const introduction = `# Operations
@@ -22,8 +24,8 @@ to. ` + "`/api/v1/openapi.json`" + ` and MCP's ` + "`tools/list`" + ` have the f
 `
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: operations PAGE")
+	if len(os.Args) != 3 {
+		log.Fatal("usage: operations PAGE TYPES")
 	}
 	page := []byte(introduction)
 	for _, op := range app.Operations() {
@@ -37,6 +39,13 @@ func main() {
 		page = fmt.Appendf(page, "| `%s` | %s | `%s` | %s | %s | %s |\n", op.Name, route, op.Permission.Name, op.Reach, writes, op.Summary)
 	}
 	if err := os.WriteFile(os.Args[1], page, 0o644); err != nil {
+		log.Fatal(err)
+	}
+	types, err := typeScript(rest.OpenAPI())
+	if err == nil {
+		err = os.WriteFile(os.Args[2], types, 0o644)
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }

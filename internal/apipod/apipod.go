@@ -29,6 +29,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/pki"
 	"github.com/datapipelines-dev/datapipelines/internal/record"
 	"github.com/datapipelines-dev/datapipelines/internal/rest"
+	"github.com/datapipelines-dev/datapipelines/internal/web"
 	"github.com/datapipelines-dev/datapipelines/internal/workspace"
 )
 
@@ -89,9 +90,12 @@ func Run(ctx context.Context, cluster *kubernetes.Config, settings Settings) err
 func newHandler(application *app.App, settings *Settings) http.Handler {
 	server := rest.New(application, settings.Limits)
 	server.Mount("/mcp", mcp.New(application).Serve)
+	site := web.Cluster
 	if settings.OIDC.Issuer != "" {
 		server.EnableOIDC(settings.OIDC)
+		site = web.ClusterWithOIDC
 	}
+	server.EnableUI(site)
 	return server
 }
 

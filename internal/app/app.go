@@ -101,6 +101,8 @@ func (c *Call) admit(ctx context.Context, op *Operation) (err error) {
 	switch c.Namespace = cmp.Or(c.Namespace, c.Home); {
 	case c.Home != "" && c.Namespace != c.Home:
 		return fault.Forbidden.Errorf("%s is for the workspace %s only", c.describe(), c.Home)
+	case c.Namespace == "" && op.Unplaced:
+		return nil
 	case len(validation.IsDNS1123Label(c.Namespace)) > 0:
 		return fault.WorkspaceMissing.Errorf("name a workspace in the header DP-Workspace")
 	}

@@ -59,6 +59,8 @@ type Operation struct {
 	Reach  Reach
 	// Patient operations wait for a run, which has its own timeout, and so get none.
 	Patient bool
+	// Unplaced operations also answer a session that belongs to no workspace and names none.
+	Unplaced bool
 	// Definition is the type of the family's body, for an operation on a family.
 	Definition reflect.Type
 
@@ -66,7 +68,7 @@ type Operation struct {
 	run           func(*Call, context.Context, any) (any, error)
 }
 
-//go:generate go run ../../hack/operations ../../docs/operations.md
+//go:generate go run ../../hack/operations ../../docs/operations.md ../web/src/api/operations.gen.ts
 
 var table []*Operation
 

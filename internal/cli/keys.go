@@ -15,6 +15,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/access"
 	"github.com/datapipelines-dev/datapipelines/internal/app"
 	"github.com/datapipelines-dev/datapipelines/internal/remote"
+	"github.com/datapipelines-dev/datapipelines/internal/web"
 )
 
 func init() { commands = append(commands, newLoginCommand, newKeysCommand) }
@@ -44,6 +45,7 @@ func newLoginCommand() *cobra.Command {
 	var flags clusterFlags
 	var output secretOutput
 	var lifetime time.Duration
+	var link bool
 	cmd := &cobra.Command{
 		Use: "login", Short: "Print a token with which you can call the API as yourself",
 		Long: "Print a token with which you can call the API as yourself, in one workspace. It takes only the\n" +
@@ -64,12 +66,17 @@ func newLoginCommand() *cobra.Command {
 				app.Token
 				URL string `json:"url"`
 			}{session, api.URL}
-			return output.print(cmd, answer, session.Token,
+			secret := session.Token
+			if link {
+				secret = web.SignInLink(api.URL, session.Token)
+			}
+			return output.print(cmd, answer, secret,
 				fmt.Sprintf("Signed in to %s as %s, until %s. The API is at %s", session.Workspace, session.User, cellText(session.ExpiresAt), api.URL))
 		},
 	}
 	flags.register(cmd)
 	output.register(cmd)
+	cmd.Flags().BoolVar(&link, "link", false, "print a link that signs a browser in to the web UI, in place of the token")
 	cmd.Flags().DurationVar(&lifetime, "lifetime", 0, "how long the token lasts (default the longest that the API allows)")
 	return cmd
 }

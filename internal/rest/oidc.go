@@ -45,12 +45,13 @@ type OIDC struct {
 type signIn struct {
 	OIDC
 	*Server
+	cookieJar
 	provider atomic.Pointer[oidc.Provider]
 }
 
 // EnableOIDC adds the routes by which a browser signs in. The provider is first asked when one does.
 func (s *Server) EnableOIDC(settings OIDC) {
-	o := &signIn{OIDC: settings, Server: s}
+	o := &signIn{OIDC: settings, Server: s, cookieJar: cookieJar{secure: strings.HasPrefix(settings.URL, "https://")}}
 	s.mux.Handle("GET /login", handler(o.begin))
 	s.mux.Handle("GET "+callbackPath, handler(o.finish))
 }
@@ -69,13 +70,6 @@ func (o *signIn) client(ctx context.Context) (*oidc.Provider, *oauth2.Config, er
 		ClientID: o.ClientID, ClientSecret: o.ClientSecret, Endpoint: provider.Endpoint(),
 		RedirectURL: strings.TrimSuffix(o.URL, "/") + callbackPath, Scopes: append([]string{oidc.ScopeOpenID}, o.Scopes...),
 	}, nil
-}
-
-func (o *signIn) setCookie(w http.ResponseWriter, name, value string, lifetime time.Duration) {
-	http.SetCookie(w, &http.Cookie{
-		Name: name, Value: value, Path: "/", MaxAge: int(lifetime.Seconds()),
-		HttpOnly: name != csrfCookie, Secure: strings.HasPrefix(o.URL, "https://"), SameSite: http.SameSiteLaxMode,
-	})
 }
 
 func (o *signIn) begin(w http.ResponseWriter, r *http.Request) error {
@@ -117,8 +111,7 @@ func (o *signIn) finish(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	o.setCookie(w, sessionCookie, session.Token, o.app.SessionLifetime)
-	o.setCookie(w, csrfCookie, csrfToken(session.Token), o.app.SessionLifetime)
+	o.setSession(w, session.Token, o.app.SessionLifetime)
 	if next := attempt.Get("next"); localPath.MatchString(next) {
 		http.Redirect(w, r, next, http.StatusFound)
 	} else {

@@ -17,11 +17,14 @@ import (
 
 type object = map[string]any
 
+// OpenAPI gives the document that describes every route, as JSON.
+func OpenAPI() []byte {
+	text, _ := json.Marshal(openAPI()) // It holds only text.
+	return text
+}
+
 func serveOpenAPI() http.Handler {
-	document := sync.OnceValue(func() []byte {
-		text, _ := json.Marshal(openAPI()) // It holds only text.
-		return text
-	})
+	document := sync.OnceValue(OpenAPI)
 	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(document())

@@ -15,6 +15,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/app"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/web"
 )
 
 // Prefix comes before the path of every operation.
@@ -37,6 +38,8 @@ type Server struct {
 	app    *app.App
 	limits *limiter
 	mux    *http.ServeMux
+	// unrouted answers what no route matches.
+	unrouted http.Handler
 }
 
 // New routes every operation that is open to a credential of REST.
@@ -54,12 +57,17 @@ func New(application *app.App, limits Limits) *Server {
 	s.mux.Handle("GET /skill.md", handler(servePage))
 	s.mux.Handle("GET /skill/{page...}", handler(servePage))
 	s.mux.Handle("POST /login", handler(s.redeem))
+	s.mux.Handle("POST /session", s.authenticated(keepInCookie))
 	s.mux.Handle("POST /logout", s.authenticated(s.signOut))
-	s.mux.Handle("/", handler(func(_ http.ResponseWriter, r *http.Request) error {
+	s.unrouted = handler(func(_ http.ResponseWriter, r *http.Request) error {
 		return fault.RouteNotFound.Errorf("there is no route %s %s; %s/openapi.json lists them", r.Method, fault.Cut(r.URL.Path, 200), Prefix)
-	}))
+	})
+	s.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { s.unrouted.ServeHTTP(w, r) })
 	return s
 }
+
+// EnableUI serves the web UI at the addresses that are no route.
+func (s *Server) EnableUI(site web.Site) { s.unrouted = web.Handler(site, s.unrouted) }
 
 // Mount serves another protocol at a path, to callers who are authenticated and within their limits.
 func (s *Server) Mount(path string, serve serving) {
@@ -138,11 +146,23 @@ func (s *Server) authenticated(serve serving) http.Handler {
 			Credential: credential, Surface: v1alpha1.SurfaceREST, Namespace: r.Header.Get(HeaderWorkspace),
 			CorrelationID: w.Header().Get(HeaderCorrelationID), TraceParent: traceParent.FindString(r.Header.Get("Traceparent")),
 		}
-		if r.UserAgent() == UserAgent && credential.Key == nil {
-			request.Surface = v1alpha1.SurfaceCLI
+		if credential.Key == nil {
+			request.Surface = surfaceOf(r)
 		}
 		return serve(w, r, request)
 	})
+}
+
+// surfaceOf says which way a person has come. Only a browser has the cookie.
+func surfaceOf(r *http.Request) v1alpha1.Surface {
+	switch {
+	case r.UserAgent() == UserAgent:
+		return v1alpha1.SurfaceCLI
+	case len(r.CookiesNamed(sessionCookie)) > 0:
+		return v1alpha1.SurfaceUI
+	default:
+		return v1alpha1.SurfaceREST
+	}
 }
 
 func (s *Server) authenticate(r *http.Request) (*app.Credential, error) {

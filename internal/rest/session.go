@@ -53,6 +53,21 @@ func csrfToken(session string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
+// cookieJar sets cookies, which are secure if browsers reach the API by HTTPS.
+type cookieJar struct{ secure bool }
+
+func (j cookieJar) setCookie(w http.ResponseWriter, name, value string, lifetime time.Duration) {
+	http.SetCookie(w, &http.Cookie{
+		Name: name, Value: value, Path: "/", MaxAge: int(lifetime.Seconds()),
+		HttpOnly: name != csrfCookie, Secure: j.secure, SameSite: http.SameSiteLaxMode,
+	})
+}
+
+func (j cookieJar) setSession(w http.ResponseWriter, token string, lifetime time.Duration) {
+	j.setCookie(w, sessionCookie, token, lifetime)
+	j.setCookie(w, csrfCookie, csrfToken(token), lifetime)
+}
+
 // logged tells the operator why no one can sign in, or why a stream broke, which the answer does not say.
 func logged(ctx context.Context, correlationID string, err error) error {
 	if err != nil && ctx.Err() == nil && fault.CodeOf(err).Entry().Status >= http.StatusInternalServerError {
@@ -80,6 +95,17 @@ func (s *Server) redeem(w http.ResponseWriter, r *http.Request) error {
 		writeData(w, token)
 	}
 	return logged(r.Context(), w.Header().Get(HeaderCorrelationID), err)
+}
+
+// keepInCookie trades a token that a page was given for the cookies, so that no script need keep it.
+func keepInCookie(w http.ResponseWriter, r *http.Request, request app.Request) error {
+	if request.Key != nil {
+		return fault.SurfaceRefused.Errorf("a key cannot sign in to the web UI: use a token from dp login")
+	}
+	token, _ := tokenOf(r) // It was checked on the way in.
+	cookieJar{secure: strings.HasPrefix(r.Header.Get("Origin"), "https://")}.setSession(w, token, time.Until(request.ExpiresAt))
+	writeData(w, app.Done{})
+	return nil
 }
 
 func (s *Server) signOut(w http.ResponseWriter, r *http.Request, request app.Request) error {

@@ -57,6 +57,21 @@ func (d *Directory) Serves(name string) error {
 	return fault.WorkspaceNotServed.Errorf("this installation does not serve the namespace %s; add it to the chart's namespaces", name)
 }
 
+// Names lists the namespaces that may be workspaces, in order.
+func (d *Directory) Names(ctx context.Context) (names []string, err error) {
+	var namespaces corev1.NamespaceList
+	if err := d.Cache.List(ctx, &namespaces); err != nil {
+		return nil, err
+	}
+	for _, namespace := range namespaces.Items {
+		if namespace.DeletionTimestamp == nil && d.Serves(namespace.Name) == nil {
+			names = append(names, namespace.Name)
+		}
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
 // Get returns a namespace's workspace. Its error is NotFound if there is no such namespace.
 func (d *Directory) Get(ctx context.Context, name string) (*Workspace, error) {
 	if err := d.Serves(name); err != nil {

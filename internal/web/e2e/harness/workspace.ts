@@ -1,0 +1,63 @@
+import { randomBytes } from "node:crypto";
+import type { Page } from "@playwright/test";
+import { dp, run } from "./dev";
+
+const roles = ["viewer", "author", "releaser", "admin"] as const;
+export type Role = (typeof roles)[number];
+
+/** A namespace of one test's own. In it, a user named after each role has that role. */
+export class Workspace {
+  readonly name = `ui-${randomBytes(4).toString("hex")}`;
+
+  async create() {
+    await this.apply(
+      { apiVersion: "v1", kind: "Namespace", metadata: { name: this.name } },
+      ...roles.map((role) => ({
+        apiVersion: "rbac.authorization.k8s.io/v1",
+        kind: "RoleBinding",
+        metadata: { name: role },
+        roleRef: { kind: "ClusterRole", name: `datapipelines-${role}` },
+        subjects: [{ kind: "User", name: role }],
+      })),
+    );
+  }
+
+  kubectl(args: string[], input?: string) {
+    return run("kubectl", ["--namespace", this.name, ...args], input);
+  }
+
+  /** Applies manifests, each an object or YAML, as the cluster's administrator. */
+  apply(...manifests: (object | string)[]) {
+    const documents = manifests.map((manifest) => (typeof manifest === "string" ? manifest : JSON.stringify(manifest)));
+    return this.kubectl(["apply", "--server-side", "--filename", "-"], `---\n${documents.join("\n---\n")}`);
+  }
+
+  dp(role: Role, ...args: string[]) {
+    return run(dp, [...args, "--namespace", this.name, "--as", role]);
+  }
+
+  /** Calls the REST API with a token or a key, and gives the answer's data. */
+  async api<Data>(token: string, route: string, body?: object, headers?: Record<string, string>): Promise<Data> {
+    const [method, path] = route.split(" ");
+    const response = await fetch(`${process.env.DP_URL}/api/v1${path}`, {
+      method,
+      headers: { Authorization: `Bearer ${token}`, ...headers },
+      body: JSON.stringify(body),
+    });
+    if (!response.ok) throw new Error(`${route}: ${await response.text()}`);
+    return ((await response.json()) as { data: Data }).data;
+  }
+
+  /** The address of one of the workspace's pages, such as /pipelines. */
+  url(path: string) {
+    return `/w/${this.name}${path}`;
+  }
+
+  /** Signs the page in with a link, and opens one of the workspace's pages. */
+  async signIn(page: Page, role: Role, path = "/") {
+    const token = await this.dp(role, "login");
+    await page.goto("about:blank");
+    await page.goto(`${this.url(path)}#token=${token}`);
+    await page.getByRole("main").waitFor();
+  }
+}

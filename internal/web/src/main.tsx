@@ -1,0 +1,30 @@
+import "./styles/tokens.css";
+import "./styles/base.css";
+import "./styles/layout.css";
+import { QueryClientProvider } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { createRoot } from "react-dom/client";
+import { createBrowserRouter, RouterProvider } from "react-router";
+import { queryClient } from "./api/hooks";
+import { workspaceRoutes } from "./routes";
+import { Door } from "./session/Door";
+import { enter, workspacePath } from "./session/enter";
+import { SessionContext } from "./session/session";
+import { restoreTheme } from "./shell/theme";
+
+async function application(): Promise<ReactNode> {
+  const session = await enter();
+  if (!session) return <Door />;
+  const router = createBrowserRouter(workspaceRoutes, { basename: workspacePath(session.name) });
+  return (
+    <SessionContext value={session}>
+      <RouterProvider router={router} />
+    </SessionContext>
+  );
+}
+
+restoreTheme();
+const root = createRoot(document.getElementById("root") as HTMLElement);
+application()
+  .catch((error: unknown) => <Door error={error} />)
+  .then((content) => root.render(<QueryClientProvider client={queryClient}>{content}</QueryClientProvider>));

@@ -1,0 +1,17 @@
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  plugins: [react()],
+  build: {
+    outDir: "dist/ui",
+    // The Content-Security-Policy admits no font from a data URL.
+    assetsInlineLimit: 0,
+    cssTarget: ["chrome123", "firefox120", "safari17.5"],
+    reportCompressedSize: false,
+    // Plotly is one file, which only charts load.
+    chunkSizeWarningLimit: 2000,
+  },
+  // `npm run dev` calls the API of the dp dev whose env file was sourced.
+  server: { proxy: { "^/(api/|session$|logout$)": process.env.DP_URL ?? "http://127.0.0.1:8000" } },
+});
