@@ -13,7 +13,7 @@ export default function ListPage() {
           <Table
             label="Pipelines"
             rows={rows}
-            keyOf={(row) => row.id}
+            keyOf={(row) => row.hash}
             empty={<Empty title="No pipelines yet" />}
             columns={[
               { title: "Name", cell: (row) => row.id },
