@@ -40,25 +40,25 @@ type DB struct {
 	service service
 }
 
-// Open makes an empty database that spills into a new folder below spillDir.
-func Open(spillDir string, limits Limits) (*DB, error) {
+// Open makes an empty database that spills into a new folder below spillDir. Its statements can reach
+// that folder and the given files, and no others.
+func Open(spillDir string, limits Limits, files ...string) (*DB, error) {
 	spill, err := os.MkdirTemp(spillDir, "dp-scratch-")
 	if err != nil {
 		return nil, fault.ScratchFailed.Errorf("making a folder to spill into: %w", err)
 	}
 	db := &DB{spill: spill, limits: limits}
-	if err := db.open(); err != nil {
+	if err := db.open(files); err != nil {
 		db.Close()
 		return nil, fault.ScratchFailed.Errorf("opening the scratch database: %w", err)
 	}
 	return db, nil
 }
 
-func (db *DB) open() error {
+func (db *DB) open(files []string) error {
 	var config mapping.Config
 	mapping.CreateConfig(&config)
 	defer mapping.DestroyConfig(&config)
-	// The spill folder is set first: once external access is off, it cannot be.
 	for _, setting := range [][2]string{
 		{"temp_directory", db.spill},
 		{"memory_limit", strconv.Itoa(db.limits.MemoryMb) + "MiB"},
@@ -66,7 +66,6 @@ func (db *DB) open() error {
 		{"autoinstall_known_extensions", "false"},
 		{"autoload_known_extensions", "false"},
 		{"allow_persistent_secrets", "false"},
-		{"enable_external_access", "false"},
 	} {
 		if mapping.SetConfig(config, setting[0], setting[1]) == mapping.StateError {
 			return fmt.Errorf("DuckDB refuses %s = %s", setting[0], setting[1])
@@ -84,12 +83,21 @@ func (db *DB) open() error {
 	if err := s.registerFeed(); err != nil {
 		return err
 	}
+	if len(files) > 0 {
+		if err := s.execSQL("SET allowed_paths = " + List(files)); err != nil {
+			return err
+		}
+	}
 	// The zone and the calendar would otherwise come from the process's environment. The limit on
 	// spilling has no effect unless it is set on an open database.
 	return s.execSQL(fmt.Sprintf(
-		"SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; SET max_temp_directory_size = '%dMiB'; SET lock_configuration = true",
+		"SET enable_external_access = false; SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; "+
+			"SET max_temp_directory_size = '%dMiB'; SET lock_configuration = true",
 		db.limits.SpillMb))
 }
+
+// Folder is the database's own, which is deleted with it.
+func (db *DB) Folder() string { return db.spill }
 
 // Close frees the database's memory and deletes what it spilled. No call may be under way.
 func (db *DB) Close() {
@@ -142,3 +150,15 @@ func quoteTable(table string) string {
 }
 
 func quote(name string) string { return sqltext.Quote(v1alpha1.DuckDB, name) }
+
+// Literal spells a text for a place where DuckDB takes no bind, such as a view or a setting.
+func Literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+// List spells a list of texts likewise.
+func List(texts []string) string {
+	literals := make([]string, len(texts))
+	for i, text := range texts {
+		literals[i] = Literal(text)
+	}
+	return "[" + strings.Join(literals, ", ") + "]"
+}

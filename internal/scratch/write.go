@@ -25,7 +25,18 @@ func (db *DB) Write(ctx context.Context, table source.Table, rows datatype.Rows)
 		return 0, err
 	}
 	defer s.close()
-	w := &writer{session: s, table: table.Name}
+	if err := s.execSQL("BEGIN"); err != nil {
+		return 0, err
+	}
+	count, err := s.write(table.Name, rows)
+	if err != nil {
+		return 0, err
+	}
+	return count, s.execSQL("COMMIT")
+}
+
+func (s *session) write(table string, rows datatype.Rows) (int64, error) {
+	w := &writer{session: s, table: table}
 	defer w.release()
 	for _, column := range rows.Columns() {
 		w.columns = append(w.columns, newStaged(column))
@@ -36,11 +47,7 @@ func (db *DB) Write(ctx context.Context, table source.Table, rows datatype.Rows)
 	if err := datatype.Each(rows, w.append); err != nil {
 		return 0, err
 	}
-	if err := w.flush(); err != nil {
-		return 0, err
-	}
-	w.release()
-	return w.count, s.execSQL("COMMIT")
+	return w.count, w.flush()
 }
 
 type writer struct {
@@ -67,7 +74,7 @@ func (w *writer) create() error {
 	for i, column := range w.columns {
 		declared[i] = quote(column.Name) + " " + declare(column.Column)
 	}
-	return w.execSQL("BEGIN; CREATE TABLE " + quoteTable(w.table) + " (" + strings.Join(declared, ", ") + ")")
+	return w.execSQL("CREATE TABLE " + quoteTable(w.table) + " (" + strings.Join(declared, ", ") + ")")
 }
 
 func (w *writer) append(batch *datatype.Batch) error {
