@@ -14,8 +14,11 @@ type Definition interface {
 
 // The kinds of the families' working copies.
 const (
-	KindPipeline = "Pipeline"
-	KindTemplate = "Template"
+	KindPipeline      = "Pipeline"
+	KindTemplate      = "Template"
+	KindParameterSet  = "ParameterSet"
+	KindVisualization = "Visualization"
+	KindDashboard     = "Dashboard"
 )
 
 // Pins implements Definition.

@@ -74,6 +74,9 @@ type Family struct {
 var Families = []Family{
 	{KindPipeline, "pipeline", &Pipeline{}, &PipelineList{}, &PipelineVersion{}, &PipelineVersionList{}},
 	{KindTemplate, "template", &Template{}, &TemplateList{}, &TemplateVersion{}, &TemplateVersionList{}},
+	{KindParameterSet, "parameter_set", &ParameterSet{}, &ParameterSetList{}, &ParameterSetVersion{}, &ParameterSetVersionList{}},
+	{KindVisualization, "visualization", &Visualization{}, &VisualizationList{}, &VisualizationVersion{}, &VisualizationVersionList{}},
+	{KindDashboard, "dashboard", &Dashboard{}, &DashboardList{}, &DashboardVersion{}, &DashboardVersionList{}},
 }
 
 func init() {

@@ -3,14 +3,20 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - bases/datapipelines.dev_backfills.yaml
+  - bases/datapipelines.dev_dashboards.yaml
+  - bases/datapipelines.dev_dashboardversions.yaml
   - bases/datapipelines.dev_datasources.yaml
   - bases/datapipelines.dev_endpoints.yaml
   - bases/datapipelines.dev_executions.yaml
   - bases/datapipelines.dev_logins.yaml
+  - bases/datapipelines.dev_parametersets.yaml
+  - bases/datapipelines.dev_parametersetversions.yaml
   - bases/datapipelines.dev_pipelines.yaml
   - bases/datapipelines.dev_pipelineversions.yaml
   - bases/datapipelines.dev_releaserequests.yaml
   - bases/datapipelines.dev_schedules.yaml
   - bases/datapipelines.dev_templates.yaml
   - bases/datapipelines.dev_templateversions.yaml
+  - bases/datapipelines.dev_visualizations.yaml
+  - bases/datapipelines.dev_visualizationversions.yaml
   - bases/datapipelines.dev_workspaces.yaml

@@ -18,7 +18,7 @@ func init() {
 		Summary: "List the workspace's audit events, newest first.",
 	}, (*Call).listAudit)
 	for _, family := range v1alpha1.Families {
-		route, h := "GET /"+family.Resource()+"/{id}/history", draftHistory{family}
+		route, h := "GET "+collectionOf(family)+"/{id}/history", draftHistory{family}
 		define(Operation{
 			Name: family.Prefix + "s_history", Route: route, Permission: access.Read(family), Reach: Clients,
 			Summary: "List the edits of a " + family.Kind + ", newest first: who made each, when, and its hash.",

@@ -20,12 +20,17 @@ func (c familyCall) name(id string) lifecycle.Name {
 	return lifecycle.Name{Kind: c.family.Kind, ID: v1alpha1.ID(id)}
 }
 
+// collectionOf is the path of a family's routes, such as /parameter-sets.
+func collectionOf(family v1alpha1.Family) string {
+	return "/" + strings.ReplaceAll(family.Prefix, "_", "-") + "s"
+}
+
 // defineFor adds one family's operation. Its name and its route are completed with the family's,
 // and {kind} in its summary is replaced.
 func defineFor[In, Out any](family v1alpha1.Family, op Operation, run func(familyCall, context.Context, *In) (Out, error)) {
 	method, path, _ := strings.Cut(op.Route, " ")
-	op.Name, op.Route = family.Prefix+"s_"+op.Name, method+" /"+strings.ReplaceAll(family.Prefix, "_", "-")+"s"+path
-	op.Summary = strings.ReplaceAll(op.Summary, "{kind}", family.Prefix)
+	op.Name, op.Route = family.Prefix+"s_"+op.Name, method+" "+collectionOf(family)+path
+	op.Summary = strings.ReplaceAll(op.Summary, "{kind}", strings.ReplaceAll(family.Prefix, "_", " "))
 	op.Definition = reflect.TypeOf(family.NewWorkingCopy().Definition()).Elem()
 	define(op, func(c *Call, ctx context.Context, in *In) (Out, error) { return run(familyCall{c, family}, ctx, in) })
 }

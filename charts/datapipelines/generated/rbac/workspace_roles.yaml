@@ -12,6 +12,12 @@ rules:
   - pipelineversions
   - templates
   - templateversions
+  - parametersets
+  - parametersetversions
+  - visualizations
+  - visualizationversions
+  - dashboards
+  - dashboardversions
   - executions
   - datasources
   - workspaces
@@ -58,6 +64,12 @@ rules:
   - pipelineversions
   - templates
   - templateversions
+  - parametersets
+  - parametersetversions
+  - visualizations
+  - visualizationversions
+  - dashboards
+  - dashboardversions
   - executions
   - datasources
   - workspaces
@@ -74,6 +86,9 @@ rules:
   resources:
   - pipelines
   - templates
+  - parametersets
+  - visualizations
+  - dashboards
   - executions
   - endpoints
   - releaserequests
@@ -112,6 +127,12 @@ rules:
   - pipelineversions
   - templates
   - templateversions
+  - parametersets
+  - parametersetversions
+  - visualizations
+  - visualizationversions
+  - dashboards
+  - dashboardversions
   - executions
   - datasources
   - workspaces
@@ -130,6 +151,12 @@ rules:
   - pipelineversions
   - templates
   - templateversions
+  - parametersets
+  - parametersetversions
+  - visualizations
+  - visualizationversions
+  - dashboards
+  - dashboardversions
   - executions
   - endpoints
   - releaserequests
@@ -171,6 +198,12 @@ rules:
   - pipelineversions
   - templates
   - templateversions
+  - parametersets
+  - parametersetversions
+  - visualizations
+  - visualizationversions
+  - dashboards
+  - dashboardversions
   - executions
   - datasources
   - workspaces
@@ -189,6 +222,12 @@ rules:
   - pipelineversions
   - templates
   - templateversions
+  - parametersets
+  - parametersetversions
+  - visualizations
+  - visualizationversions
+  - dashboards
+  - dashboardversions
   - executions
   - endpoints
   - releaserequests
