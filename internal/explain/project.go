@@ -44,11 +44,15 @@ const (
 	Schedule   Kind = "schedule"
 	Dashboard  Kind = "dashboard"
 	Exposure   Kind = "exposure" // what dbt is told reads its models
+
+	Template      Kind = "template"
+	ParameterSet  Kind = "parameter_set"
+	Visualization Kind = "visualization"
 )
 
 // Consumes reports whether nodes of the kind are where data leaves the project, or is asked for.
 func (k Kind) Consumes() bool {
-	return k == Endpoint || k == Schedule || k == Dashboard || k == Exposure
+	return k == Endpoint || k == Schedule || k == Dashboard || k == ParameterSet || k == Exposure
 }
 
 // Node is something that has rows, makes them or reads them.
@@ -82,6 +86,8 @@ type Node struct {
 	Copies []string `json:"-"`
 	// Parents are the nodes that it is declared to need. The graph adds those that SQL reads, and Copies.
 	Parents []string `json:"-"`
+	// Reads has the columns that a node without SQL takes from each parent, where that is known.
+	Reads map[string][]string `json:"-"`
 
 	// Columns are those that the author documented or declared.
 	Columns []Column `json:"-"`

@@ -76,8 +76,14 @@ func Scan(dialect v1alpha1.Dialect, sql string) ([]Token, error) {
 // next measures the token at the start of s. Its length is negative if it is never closed.
 func next(dialect v1alpha1.Dialect, s string, previous Token) (Kind, int) {
 	specific := nextPostgres
-	if dialect == v1alpha1.MySQL {
+	switch dialect {
+	case v1alpha1.MySQL:
 		specific = nextMySQL
+	case "bigquery", "spark":
+		specific = nextBigQuery
+	case "snowflake", "redshift":
+		specific = nextSnowflake
+	default:
 	}
 	if kind, length := specific(s); length != 0 {
 		return kind, length

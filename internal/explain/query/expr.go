@@ -24,6 +24,8 @@ type Ref struct {
 	Local bool
 }
 
+func (ref *Ref) last() string { return ref.Name[len(ref.Name)-1] }
+
 // Star is *, or table.*.
 type Star struct {
 	Table   string
@@ -33,6 +35,9 @@ type Star struct {
 	Rename []Item
 	// Pattern picks the columns, as in COLUMNS('price_.*'), so that they are not known.
 	Pattern Expr
+
+	// covers holds what it stands for, where it is part of an expression.
+	covers []*Ref
 }
 
 // LiteralKind is the type of a Literal.
@@ -58,7 +63,7 @@ type Param struct{ Name string }
 // Operation is an operator with its operands.
 //
 //	AND, OR                                  two or more
-//	NOT, -, IS NULL, IS NOT NULL             one
+//	NOT, -, IS NULL, IS NOT NULL, PERCENT    one
 //	= <> < <= > >= + - * / // % ||           two, as are [NOT] LIKE, [NOT] ILIKE, IS [NOT] DISTINCT FROM, COLLATE and other symbols
 //	IN, NOT IN                               the value, and then the list
 //	BETWEEN, NOT BETWEEN                     the value and its bounds

@@ -120,11 +120,16 @@ func (p Printer) operand(e Expr, loose int) string {
 }
 
 func (p Printer) operation(o *Operation) string {
-	level := precedence(o)
-	operand := func(e Expr) string { return p.operand(e, min(level, signing)) }
-	first := operand(o.Args[0])
-	if len(o.Args) > 1 && (level == adding || level == multiplying) {
-		first = p.operand(o.Args[0], level-1)
+	level := min(precedence(o), signing)
+	operand := func(e Expr) string { return p.operand(e, level) }
+	var first string
+	switch {
+	case o.Op == "." || o.Op == "INTERVAL":
+		first = "(" + p.Expr(o.Args[0]) + ")"
+	case len(o.Args) > 1 && other <= level && level <= multiplying:
+		first = p.operand(o.Args[0], level-1) // a - b - c is read from the left
+	default:
+		first = operand(o.Args[0])
 	}
 	switch rest := o.Args[1:]; {
 	case o.Op == "IN" || o.Op == "NOT IN":
@@ -132,14 +137,14 @@ func (p Printer) operation(o *Operation) string {
 	case o.Op == "BETWEEN" || o.Op == "NOT BETWEEN":
 		return first + " " + o.Op + " " + joined(rest, " AND ", operand)
 	case o.Op == ".":
-		return "(" + p.Expr(o.Args[0]) + ")." + quoted(rest[0].(*Literal).Text)
+		return first + "." + quoted(rest[0].(*Literal).Text)
 	case o.Op == "[]":
 		return first + "[" + joined(rest, ":", p.Expr) + "]"
 	case o.Op == "INTERVAL":
-		return "INTERVAL (" + p.Expr(o.Args[0]) + ") " + strings.ToUpper(rest[0].(*Literal).Text)
+		return "INTERVAL " + first + " " + strings.ToUpper(rest[0].(*Literal).Text)
 	case len(rest) > 0:
 		return first + " " + o.Op + " " + joined(rest, " "+o.Op+" ", operand)
-	case strings.HasPrefix(o.Op, "IS "):
+	case strings.HasPrefix(o.Op, "IS ") || o.Op == "PERCENT":
 		return first + " " + o.Op
 	default:
 		return o.Op + only(o.Op == "NOT", " ") + first

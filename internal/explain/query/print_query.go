@@ -2,11 +2,17 @@ package query
 
 import (
 	"slices"
-	"strings"
 )
 
-// Query writes a whole query.
+// Query writes a whole query, and what follows it in an INSERT.
 func (p Printer) Query(q *Query) string {
+	if q.Into != nil {
+		return p.query(q) + clause(" ", q.Into.After)
+	}
+	return p.query(q)
+}
+
+func (p Printer) query(q *Query) string {
 	var text string
 	if len(q.With) > 0 {
 		recursive := slices.ContainsFunc(q.With, func(cte *CTE) bool { return cte.Recursive })
@@ -29,7 +35,7 @@ func (p Printer) Query(q *Query) string {
 func (p Printer) selection(s *Select) string {
 	return "SELECT " + only(s.Distinct, "DISTINCT"+bracketed(" ON ", p.list(s.DistinctOn))+" ") + p.items(s.Items) +
 		clause(" FROM ", p.sources(s.From)) + clause(" WHERE ", p.Expr(s.Where)) + clause(" GROUP BY ", p.grouping(s)) +
-		clause(" HAVING ", p.Expr(s.Having)) + clause(" QUALIFY ", p.Expr(s.Qualify))
+		clause(" HAVING ", p.Expr(s.Having)) + clause(" QUALIFY ", p.Expr(s.Qualify)) + clause(" USING SAMPLE ", s.Sample)
 }
 
 func (p Printer) grouping(s *Select) string {
@@ -73,7 +79,7 @@ func (p Printer) source(s *Source) string {
 	default:
 		text = "(" + p.sources(s.Group) + ")"
 	}
-	return text + alias(s.Alias) + renames(s.Renames)
+	return text + alias(s.Alias) + renames(s.Renames) + clause(" TABLESAMPLE ", s.Sample)
 }
 
 func (p Printer) pivot(v *Pivot) string {
@@ -84,9 +90,8 @@ func (p Printer) pivot(v *Pivot) string {
 	if v.Unpivot {
 		values = row(values, len(v.Values))
 	}
-	return strings.Join([]string{
-		p.source(v.Source), only(v.Unpivot, "UN") + "PIVOT (" + values, "FOR", row(p.items(v.For), len(v.For)), "IN (" + entries + "))",
-	}, " ")
+	return p.source(v.Source) + " " + only(v.Unpivot, "UN") + "PIVOT " + only(v.KeepsNulls, "INCLUDE NULLS ") + "(" + values +
+		" FOR " + row(p.items(v.For), len(v.For)) + " IN (" + entries + ")" + clause(" GROUP BY ", joined(v.GroupBy, ", ", quoted)) + ")"
 }
 
 func renames(names []string) string { return bracketed("", joined(names, ", ", quoted)) }

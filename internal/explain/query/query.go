@@ -22,6 +22,9 @@ const (
 // in __macro__cents_to_dollars(amount).
 const MacroPrefix = "__macro__"
 
+// LoopMark is part of a name that stands for as many names as a loop has turns, which is not known.
+const LoopMark = "__each__"
+
 // Query is a whole query, at the top or in brackets. It has one of Select, Set and Values.
 type Query struct {
 	With   []*CTE
@@ -34,6 +37,22 @@ type Query struct {
 
 	// Columns are those of the result, with each * expanded as far as it can be. Resolve sets them.
 	Columns []*Column
+	// Into is set where the query is that of an INSERT or a CREATE.
+	Into *Into
+
+	heading *heading
+	// statement is set at the top only.
+	statement *statement
+}
+
+// Into is where a statement puts its query's rows.
+type Into struct {
+	// Columns are the names that it lists. Query.Columns have them already.
+	Columns []string
+	// Positional says that it lists none, and fills the table's columns in their order.
+	Positional bool
+	// After is what follows the query, such as ON CONFLICT, as text.
+	After string
 }
 
 // CTE is a query that WITH names.
@@ -69,8 +88,8 @@ type Select struct {
 	// GroupingSets lists the places in GroupBy of each set of a ROLLUP, a CUBE or GROUPING SETS.
 	GroupingSets    [][]int
 	Having, Qualify Expr
-	// Sampled says that only a sample of the rows is read.
-	Sampled bool
+	// Sample is set where only some of the rows are read: 10 PERCENT, 500 ROWS.
+	Sample string
 }
 
 // Item is one entry of a select list.
@@ -101,6 +120,8 @@ type Source struct {
 	Alias string
 	// Renames are the names that the alias gives the first columns.
 	Renames []string
+	// Sample is as a Select's.
+	Sample string
 	// Join says how it is joined to the sources before it. The first has none.
 	Join *Join
 }
@@ -125,6 +146,9 @@ type Table struct {
 	Name []string
 	// Node is what the Catalog said that it stands for.
 	Node string
+
+	// used holds the columns that the statement names, Rest among them if it has a *.
+	used map[*Column]bool
 }
 
 // JoinKind says what becomes of rows without a match.
@@ -163,6 +187,10 @@ type Pivot struct {
 	For []Item
 	// In are a PIVOT's values of For, or the columns that an UNPIVOT takes.
 	In []Entry
+	// GroupBy names the columns that a PIVOT keeps, where that is not all the others.
+	GroupBy []string
+	// KeepsNulls is an UNPIVOT's INCLUDE NULLS.
+	KeepsNulls bool
 }
 
 // Entry is one member of the IN list of a Pivot.
@@ -187,4 +215,7 @@ type Column struct {
 	Branches []*Column
 	// Query is the query whose result it is part of, if any.
 	Query *Query
+
+	// open is set for a Rest.
+	open *open
 }

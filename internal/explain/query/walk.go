@@ -79,3 +79,12 @@ func orderExprs(orders []Order) []Expr {
 	}
 	return exprs
 }
+
+// contains reports whether an expression, or one within it, is as wanted.
+func contains(e Expr, wanted func(Expr) bool) (found bool) {
+	Walk(e, func(e Expr) bool {
+		found = found || wanted(e)
+		return !found
+	})
+	return found
+}

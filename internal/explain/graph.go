@@ -1,0 +1,206 @@
+package explain
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/datapipelines-dev/datapipelines/internal/explain/query"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+)
+
+// Graph is a project whose SQL has been read. It never changes, and is safe for concurrent use.
+// It may have cycles: a pipeline can read the table that it fills.
+type Graph struct {
+	Project *Project
+	// Warnings are the project's, and one for each node whose SQL cannot be read.
+	Warnings []Warning
+
+	vertices map[string]*vertex
+	order    []*Node
+	// readers lists the columns that are made from each column, whose name is in lowercase.
+	readers map[ColumnID][]ColumnID
+}
+
+// vertex is a node with what the graph has found out about it.
+type vertex struct {
+	*Node
+	query *query.Query
+	// err says why its SQL cannot be read.
+	err               error
+	visited           bool
+	parents, children []string
+	columns           []ColumnInfo
+	// places finds a column by its name in lowercase.
+	places map[string]int
+	// complete says that columns are all that it has.
+	complete bool
+}
+
+// NewGraph reads a project's SQL. What cannot be read gives a warning, and columns of unknown origin.
+func NewGraph(project *Project) *Graph {
+	g := &Graph{Project: project, Warnings: slices.Clone(project.Warnings), vertices: make(map[string]*vertex, len(project.Nodes))}
+	var parsers errgroup.Group
+	parsers.SetLimit(runtime.GOMAXPROCS(0))
+	for _, node := range project.Nodes {
+		v := &vertex{Node: node, places: map[string]int{}}
+		g.vertices[node.Name] = v
+		parsers.Go(func() error { v.parse(); return nil })
+	}
+	_ = parsers.Wait()
+	for _, node := range project.Nodes {
+		g.visit(g.vertices[node.Name])
+	}
+	g.link()
+	for _, message := range project.Business.Check(g.knownColumns) {
+		g.Warnings = append(g.Warnings, Warning{Message: message})
+	}
+	return g
+}
+
+// knownColumns gives a node's columns if all of them are known.
+func (g *Graph) knownColumns(name string) (columns []string, found bool) {
+	node, err := g.Find(name)
+	if err == nil && g.vertices[node.Name].complete {
+		columns = g.vertices[node.Name].schema().Columns
+	}
+	return columns, err == nil
+}
+
+func (v *vertex) parse() {
+	switch {
+	case v.Unreadable != "":
+		v.err = errors.New(v.Unreadable)
+	case v.SQL != "":
+		if v.query, v.err = query.Parse(v.Dialect, v.SQL); errors.Is(v.err, query.ErrNotAQuery) {
+			v.err = nil
+		}
+	}
+}
+
+// visit resolves a node's SQL once its parents' is, so that a * finds their columns.
+func (g *Graph) visit(v *vertex) {
+	if v.visited {
+		return
+	}
+	v.visited = true
+	for _, name := range slices.Concat(v.Parents, v.Copies) {
+		g.needs(v, name)
+	}
+	if v.query != nil {
+		catalog := func(table []string) query.Schema { return g.needs(v, v.nodeOf(table)).schema() }
+		if v.err = query.Resolve(v.query, catalog); v.err != nil {
+			v.query = nil
+		}
+	}
+	if v.err != nil && v.Unreadable == "" {
+		g.Warnings = append(g.Warnings, Warning{Node: v.Name, Path: v.Path, Message: fmt.Sprintf("its SQL cannot be read: %v", v.err)})
+	}
+	slices.Sort(v.parents)
+	v.parents = slices.Compact(v.parents)
+	g.findColumns(v)
+	g.order = append(g.order, v.Node)
+}
+
+// needs makes one node another's parent, and returns it. It gives nil for a name that is no node's.
+func (g *Graph) needs(v *vertex, name string) *vertex {
+	parent := g.vertices[name]
+	if parent != nil && parent != v {
+		g.visit(parent)
+		v.parents = append(v.parents, name)
+	}
+	return parent
+}
+
+// nodeOf is the name of the node that a table in the node's SQL stands for, or "".
+func (n *Node) nodeOf(table []string) string {
+	for ; len(table) > 0; table = table[1:] {
+		if name, mapped := n.Tables[strings.ToLower(strings.Join(table, "."))]; mapped {
+			return name
+		}
+	}
+	return ""
+}
+
+// Nodes lists the nodes, each after its parents unless they form a cycle.
+func (g *Graph) Nodes() []*Node { return g.order }
+
+// Node is the node with exactly that name, or nil.
+func (g *Graph) Node(name string) *Node { return g.vertex(name).Node }
+
+// vertex gives an empty one for a name that is no node's.
+func (g *Graph) vertex(name string) *vertex {
+	if v := g.vertices[name]; v != nil {
+		return v
+	}
+	return &vertex{}
+}
+
+var separators = strings.NewReplacer("/", ".", "-", "_")
+
+func spelling(name string) string { return separators.Replace(strings.ToLower(name)) }
+
+// Find finds a node as a person names it: in any case, with an id in either spelling, or by a short
+// name that no other has.
+func (g *Graph) Find(name string) (*Node, error) {
+	if node := g.Node(name); node != nil {
+		return node, nil
+	}
+	var byName, byShort []string
+	wanted := spelling(name)
+	for _, node := range g.order {
+		if spelling(node.Name) == wanted {
+			byName = append(byName, node.Name)
+		} else if node.Short != "" && spelling(node.Short) == wanted {
+			byShort = append(byShort, node.Name)
+		}
+	}
+	if byName == nil {
+		byName = byShort
+	}
+	switch len(byName) {
+	case 0:
+		return nil, fault.GraphNodeNotFound.Errorf("nothing is named %q%s", name, fault.Suggest(name, maps.Keys(g.vertices)))
+	case 1:
+		return g.Node(byName[0]), nil
+	default:
+		const shown = 8
+		return nil, fault.GraphNodeNotFound.Errorf("%q may mean %s; give the whole name", name, strings.Join(byName[:min(len(byName), shown)], " or "))
+	}
+}
+
+// Query is a node's SQL, resolved, or else why it cannot be read. Both are nil for a node that has no query.
+func (g *Graph) Query(name string) (*query.Query, error) {
+	v := g.vertex(name)
+	return v.query, v.err
+}
+
+// Parents lists, sorted, the nodes that a node reads or waits for.
+func (g *Graph) Parents(name string) []string { return g.vertex(name).parents }
+
+// Children lists the nodes whose parent it is.
+func (g *Graph) Children(name string) []string { return g.vertex(name).children }
+
+// Upstream lists all that a node needs, the nearest first.
+func (g *Graph) Upstream(name string) []string { return reach(name, g.Parents) }
+
+// Downstream lists all that needs a node, the nearest first.
+func (g *Graph) Downstream(name string) []string { return reach(name, g.Children) }
+
+// reach lists what some steps lead to from start, without start itself.
+func reach[T comparable](start T, step func(T) []T) []T {
+	found, seen := []T{start}, map[T]bool{start: true}
+	for i := 0; i < len(found); i++ {
+		for _, next := range step(found[i]) {
+			if !seen[next] {
+				found, seen[next] = append(found, next), true
+			}
+		}
+	}
+	return found[1:]
+}

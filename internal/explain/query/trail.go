@@ -1,0 +1,109 @@
+package query
+
+import "slices"
+
+// Trail is the stored columns that lie behind something in a resolved query.
+type Trail struct {
+	// Columns are columns of tables. A Rest is among them where unknown ones are passed on.
+	Columns []*Column
+	// Unknown says that there may be others: a name was not resolved, or a macro was met.
+	Unknown bool
+
+	seen map[*Column]bool
+}
+
+// Trail follows a column back to the tables. It takes in all that the column's expression names, a
+// CASE's conditions and a window's keys too, but not what only decides which rows there are.
+func (c *Column) Trail() Trail {
+	t := Trail{seen: map[*Column]bool{}}
+	t.column(c)
+	return t
+}
+
+// Origins are the columns of its Trail.
+func (c *Column) Origins() []*Column { return c.Trail().Columns }
+
+// Deciding follows back all that decides which rows a statement gives: its conditions, joins,
+// groups, limits and DISTINCTs.
+func (q *Query) Deciding() Trail {
+	t := Trail{seen: map[*Column]bool{}}
+	for _, e := range q.statement.deciding {
+		t.expr(e)
+	}
+	return t
+}
+
+func (t *Trail) column(c *Column) {
+	if t.seen[c] {
+		return
+	}
+	if t.seen[c] = true; c.Table != nil {
+		t.Columns = append(t.Columns, c)
+	}
+	t.expr(c.Expr)
+	for _, branch := range c.Branches {
+		t.column(branch)
+	}
+}
+
+func (t *Trail) expr(e Expr) {
+	Walk(e, func(e Expr) bool {
+		switch e := e.(type) {
+		case *Ref:
+			if e.Column != nil {
+				t.column(e.Column)
+			} else if !e.Local {
+				t.Unknown = true
+			}
+		case *Star:
+			t.Unknown = t.Unknown || e.Pattern != nil
+			for _, ref := range e.covers {
+				t.expr(ref)
+			}
+		case *Call:
+			_, isMacro := e.Macro()
+			t.Unknown = t.Unknown || isMacro
+		case *Subquery:
+			t.subquery(e)
+		}
+		return true
+	})
+}
+
+func (t *Trail) subquery(s *Subquery) {
+	if s.Test == "EXISTS" && s.Query.Select != nil {
+		t.expr(s.Query.Select.Where)
+		return
+	}
+	for _, column := range s.Query.Columns {
+		t.column(column)
+	}
+}
+
+// Tables lists the tables that a resolved statement reads, each as often as it is named.
+func (q *Query) Tables() []*Table { return q.statement.tables }
+
+// Used lists, sorted, the columns that a resolved statement takes from this entry of its FROM.
+func (t *Table) Used() []string {
+	var names []string
+	for column := range t.used {
+		names = append(names, column.Name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Uses lists, sorted, every column of a node's table that a resolved statement uses anywhere. If it is
+// sure, the statement gives the same rows when the table has no other columns. Where in doubt, it is not.
+func (q *Query) Uses(node string) (columns []string, sure bool) {
+	for _, table := range q.Tables() {
+		if table.Node == node {
+			columns = append(columns, table.Used()...)
+		}
+	}
+	slices.Sort(columns)
+	if q.statement.unsure || slices.Contains(columns, Rest) {
+		return nil, false
+	}
+	return slices.Compact(columns), true
+}
