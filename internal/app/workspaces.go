@@ -40,11 +40,14 @@ type Membership struct {
 	Permissions  []string `json:"permissions"`
 	Authoring    bool     `json:"authoring" doc:"False if the workspace takes no drafts."`
 	SecondPerson bool     `json:"second_person" doc:"True if whoever last edited a body cannot release it."`
+	Promotes     bool     `json:"promotes" doc:"True if there is a next deployment to promote releases to."`
 }
 
 func (c *Call) currentWorkspace(ctx context.Context, _ *Done) (Membership, error) {
 	granted, err := c.Authorizer.Granted(ctx, c.Identity, c.Namespace)
-	membership := Membership{Name: c.Namespace, User: c.User, Authoring: c.workspace.Authoring(), SecondPerson: c.workspace.SecondPerson()}
+	membership := Membership{
+		Name: c.Namespace, User: c.User, Authoring: c.workspace.Authoring(), SecondPerson: c.workspace.SecondPerson(), Promotes: c.PromotionURL != "",
+	}
 	for _, permission := range granted {
 		membership.Permissions = append(membership.Permissions, permission.Name)
 	}

@@ -1,8 +1,17 @@
 import { Navigate, type RouteObject } from "react-router";
+import { families } from "./documents/families";
 import { lazyPage, shellRoute } from "./shell/routing";
 import { WorkspaceShell } from "./shell/WorkspaceShell";
 
 export const workspaceRoutes: RouteObject[] = shellRoute(<WorkspaceShell />, [
   { index: true, element: <Navigate to="/pipelines" replace /> },
-  lazyPage("pipelines", () => import("./documents/ListPage")),
+  ...families.flatMap(({ path }) => [
+    lazyPage(path, () => import("./documents/ListPage")),
+    lazyPage(`${path}/new`, () => import("./editor/NewPage")),
+    lazyPage(`${path}/:id`, () => import("./documents/DocumentPage")),
+    lazyPage(`${path}/:id/edit`, () => import("./editor/EditPage")),
+    lazyPage(`${path}/:id/release`, () => import("./releases/DraftReleasePage")),
+  ]),
+  lazyPage("releases", () => import("./releases/InboxPage")),
+  lazyPage("releases/:name", () => import("./releases/RequestPage")),
 ]);

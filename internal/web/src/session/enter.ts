@@ -13,6 +13,7 @@ export async function signIn(token: string) {
 
 export async function signOut() {
   await send("/logout", { method: "POST" });
+  sessionStorage.clear();
   location.assign("/");
 }
 

@@ -11,6 +11,7 @@ export const SessionContext = createContext<Session>({
   permissions: [],
   authoring: false,
   second_person: false,
+  promotes: false,
 });
 
 export function useSession(): Session {

@@ -1,5 +1,7 @@
 import { LogOut } from "lucide-react";
 import { useApi } from "../api/hooks";
+import { useOpenRequests } from "../releases/requests";
+import { SearchButton } from "../search/SearchButton";
 import { Expiry } from "../session/Expiry";
 import { signOut, workspacePath } from "../session/enter";
 import { useMay, useSession } from "../session/session";
@@ -10,10 +12,19 @@ import { Shell } from "./Shell";
 export function WorkspaceShell() {
   const { user } = useSession();
   const may = useMay();
+  const waiting = useOpenRequests().data?.items.length;
   const sections = navigation.map(({ title, destinations }) => ({
     title,
-    destinations: destinations.filter(({ right }) => may(right)),
+    destinations: destinations
+      .filter(({ right }) => may(right))
+      .map((destination) => ({ ...destination, count: destination.to === "/releases" ? waiting : 0 })),
   }));
+  const head = (
+    <>
+      <WorkspaceSwitcher />
+      <SearchButton />
+    </>
+  );
   const foot = (
     <>
       <span className="truncate grow muted" title={user}>
@@ -24,7 +35,7 @@ export function WorkspaceShell() {
   );
   return (
     <>
-      <Shell head={<WorkspaceSwitcher />} foot={foot} sections={sections} />
+      <Shell head={head} foot={foot} sections={sections} />
       <Expiry />
     </>
   );

@@ -1,5 +1,6 @@
 import { Fragment, type ReactNode } from "react";
 import { Link } from "react-router";
+import { Loaded, type Query } from "./States";
 import "./Page.css";
 
 export interface Crumb {
@@ -42,6 +43,21 @@ export function Page({ title, crumbs, badges, description, actions, children }: 
       </header>
       {children}
     </div>
+  );
+}
+
+interface LoadedPageProps<Data> extends Pick<PageProps, "title" | "crumbs"> {
+  query: Query<Data>;
+  children: (data: Data) => ReactNode;
+}
+
+/** A page that its data titles. Until that has come, a plain one stands in. */
+export function LoadedPage<Data>({ query, children, ...heading }: LoadedPageProps<Data>) {
+  if (query.data !== undefined) return children(query.data);
+  return (
+    <Page {...heading}>
+      <Loaded query={query}>{children}</Loaded>
+    </Page>
   );
 }
 

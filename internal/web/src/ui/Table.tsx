@@ -74,3 +74,12 @@ export function More({ of }: { of: Pages }) {
     </Button>
   );
 }
+
+/** A name, with a quieter line below it. */
+export function Titled({ title, note }: { title: ReactNode; note?: ReactNode }) {
+  return (
+    <span className="titled">
+      {title} <small>{note}</small>
+    </span>
+  );
+}

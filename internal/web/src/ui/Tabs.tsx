@@ -1,4 +1,5 @@
-import { type KeyboardEvent, type ReactNode, useId } from "react";
+import { type KeyboardEvent, type ReactNode, Suspense, useId } from "react";
+import { Loading } from "./States";
 import "./Tabs.css";
 
 export interface Tab {
@@ -47,7 +48,7 @@ export function Tabs({ label, tabs: offered, selected, onSelect }: Props) {
         ))}
       </div>
       <div key={current.id} className="stack tab-panel" role="tabpanel" aria-labelledby={prefix + current.id}>
-        {current.content}
+        <Suspense fallback={<Loading />}>{current.content}</Suspense>
       </div>
     </div>
   );

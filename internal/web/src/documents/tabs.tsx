@@ -1,0 +1,29 @@
+import { lazy } from "react";
+import type { Tab } from "../ui/Tabs";
+import type { Subject } from "./families";
+import { UsedBy } from "./UsedBy";
+
+const PipelineOverview = lazy(() => import("../pipelines/PipelineOverview"));
+const TemplateOverview = lazy(() => import("./TemplateOverview"));
+const Spec = lazy(() => import("./SpecView"));
+const Versions = lazy(() => import("./Versions"));
+
+/** The tabs of a document's page. All but Versions are about the body that is shown. */
+export function tabsOf(working: Subject, shown: Subject): (Tab | false)[] {
+  const { prefix } = shown.family;
+  return [
+    prefix === "pipeline" && {
+      id: "graph",
+      label: "Graph",
+      content: <PipelineOverview key={shown.document.hash} {...shown} />,
+    },
+    prefix === "template" && {
+      id: "body",
+      label: "Body",
+      content: <TemplateOverview key={shown.document.hash} {...shown} />,
+    },
+    { id: "definition", label: "Definition", content: <Spec {...shown} /> },
+    { id: "versions", label: "Versions", content: <Versions {...working} /> },
+    prefix !== "dashboard" && { id: "used-by", label: "Used by", content: <UsedBy {...working} /> },
+  ];
+}
