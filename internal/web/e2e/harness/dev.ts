@@ -18,27 +18,45 @@ export async function run(program: string, args: string[], input = ""): Promise<
   return (await running).stdout.trim();
 }
 
-async function adopt(folder: string) {
-  for (const name of ["KUBECONFIG", "DP_URL"]) {
+/** Takes variables from a folder's env file, for the tests' processes to inherit. */
+async function adopt(folder: string, ...names: string[]) {
+  for (const name of names) {
     process.env[name] = await run("bash", ["-c", `source "$0" && echo "$${name}"`, join(folder, "env")]);
   }
 }
 
-/** Starts the dp dev that all tests share, unless DP_DEV_DIR is the folder of one that is running. */
-export default async function startDev() {
-  if (process.env.DP_DEV_DIR) return adopt(process.env.DP_DEV_DIR);
-  const folder = await mkdtemp(join(tmpdir(), "dp-ui-"));
-  await chmod(folder, 0o755);
+async function startDev(folder: string) {
   const dev = spawn(dp, ["dev", "--dir", folder], { stdio: ["ignore", "ignore", "inherit"] });
   const ended = once(dev, "exit");
   while (!existsSync(join(folder, "env"))) {
     if (dev.exitCode !== null) throw new Error(`dp dev ended as it started; its logs are in ${folder}`);
     await setTimeout(100);
   }
-  await adopt(folder);
-  return async () => {
+  return () => {
     dev.kill("SIGINT");
-    await ended;
+    return ended;
+  };
+}
+
+async function startPostgres(folder: string) {
+  const servers = join(repository, "hack/servers");
+  await run(servers, ["up", folder, "postgres"]);
+  await adopt(folder, "DP_TEST_POSTGRES");
+  return () => run(servers, ["down", folder]);
+}
+
+/** Starts the dp dev and the PostgreSQL that all tests share, unless DP_DEV_DIR and DP_TEST_POSTGRES name running ones. */
+export default async function startServers() {
+  const folder = await mkdtemp(join(tmpdir(), "dp-ui-"));
+  await chmod(folder, 0o755);
+  const { DP_DEV_DIR, DP_TEST_POSTGRES } = process.env;
+  const stops = [
+    DP_DEV_DIR ? undefined : await startDev(join(folder, "dev")),
+    DP_TEST_POSTGRES ? undefined : await startPostgres(join(folder, "servers")),
+  ];
+  await adopt(DP_DEV_DIR ?? join(folder, "dev"), "KUBECONFIG", "DP_URL");
+  return async () => {
+    for (const stop of stops) await stop?.();
     await rm(folder, { recursive: true });
   };
 }

@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { test as base, expect, type Page } from "@playwright/test";
 import { Workspace } from "./workspace";
 
-export { expect };
+export { manifest, psql } from "./workspace";
+export { expect, type Workspace };
 
 interface Fixtures {
   workspace: Workspace;
@@ -21,7 +22,7 @@ export const test = base.extend<Fixtures>({
     const workspace = new Workspace();
     await workspace.create();
     await use(workspace);
-    await workspace.kubectl(["delete", "namespace", workspace.name, "--wait=false"]);
+    await workspace.delete();
   },
   context: async ({ context, expectedStatuses }, use) => {
     const errors: string[] = [];

@@ -5,9 +5,20 @@ import { dp, run } from "./dev";
 const roles = ["viewer", "author", "releaser", "admin"] as const;
 export type Role = (typeof roles)[number];
 
+const postgres = () => process.env.DP_TEST_POSTGRES ?? "";
+
+export function psql(url: string, sql: string) {
+  return run("psql", ["--no-psqlrc", "--quiet", "--tuples-only", "--no-align", "--set=ON_ERROR_STOP=1", url], sql);
+}
+
+export function manifest(kind: string, name: string, spec: object) {
+  return { apiVersion: "datapipelines.dev/v1alpha1", kind, metadata: { name }, spec };
+}
+
 /** A namespace of one test's own. In it, a user named after each role has that role. */
 export class Workspace {
   readonly name = `ui-${randomBytes(4).toString("hex")}`;
+  private readonly databases: string[] = [];
 
   async create() {
     await this.apply(
@@ -22,13 +33,37 @@ export class Workspace {
     );
   }
 
+  async delete() {
+    await this.kubectl(["delete", "namespace", this.name, "--wait=false"]);
+    for (const database of this.databases) await psql(postgres(), `DROP DATABASE "${database}" WITH (FORCE)`);
+  }
+
+  /** Makes a PostgreSQL database from some SQL, and a Datasource and a Secret for it. It gives the URL. */
+  async addDatasource(name: string, sql: string) {
+    const database = `${this.name}-${name}`;
+    await psql(postgres(), `CREATE DATABASE "${database}"`);
+    this.databases.push(database);
+    const uri = new URL(database, postgres()).href;
+    await psql(uri, sql);
+    await this.apply(
+      { apiVersion: "v1", kind: "Secret", metadata: { name }, stringData: { uri } },
+      manifest("Datasource", name, { dialect: "postgres", urlSecretRef: { name, key: "uri" } }),
+    );
+    return uri;
+  }
+
+  /** Waits until an object, such as pipeline/sales.report, is valid and any release that it asks for is made. */
+  ready(...objects: string[]) {
+    return this.kubectl(["wait", "--for=condition=Ready", "--timeout=60s", ...objects]);
+  }
+
   kubectl(args: string[], input?: string) {
     return run("kubectl", ["--namespace", this.name, ...args], input);
   }
 
   /** Applies manifests, each an object or YAML, as the cluster's administrator. */
   apply(...manifests: (object | string)[]) {
-    const documents = manifests.map((manifest) => (typeof manifest === "string" ? manifest : JSON.stringify(manifest)));
+    const documents = manifests.map((document) => (typeof document === "string" ? document : JSON.stringify(document)));
     return this.kubectl(["apply", "--server-side", "--filename", "-"], `---\n${documents.join("\n---\n")}`);
   }
 
