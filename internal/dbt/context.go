@@ -230,7 +230,7 @@ func (c *context) variable(call *jinja.Call) jinja.Value {
 }
 
 func isTemplate(value string) bool {
-	return strings.Contains(value, "{{") || strings.Contains(value, "{%")
+	return strings.Contains(value, "{{") || strings.Contains(value, "{%") || strings.Contains(value, "{#")
 }
 
 // nested renders a var that is a template itself.

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/query"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
@@ -46,6 +47,7 @@ type Project struct {
 
 	files     *tree
 	resources map[string]*resource
+	csv       v1alpha1.CSVOptions
 }
 
 // Changed reports whether reading the project again could give something else.
@@ -56,6 +58,7 @@ type loader struct {
 	Options
 	files    *tree
 	settings *jinja.Dict
+	csv      v1alpha1.CSVOptions
 	manifest *manifest
 	// packages has the project itself first.
 	packages []*pack
@@ -68,6 +71,8 @@ type loader struct {
 	// referable has the resources by the name that ref takes, and sources by source.table.
 	referable, sources map[string][]*resource
 	graph              func() *graph
+	// columns has what columnsOf has answered.
+	columns map[*resource][]string
 	// decoded has the value of each text that fromjson was given.
 	decoded sync.Map
 
@@ -83,7 +88,7 @@ func Load(dir string, options Options) (*Project, error) {
 	}
 	defer root.Close()
 	l := &loader{Options: options, files: newTree(root, options.Changes), docs: map[string]*jinja.Template{}, groups: map[string][]string{}}
-	l.graph = sync.OnceValue(l.buildGraph)
+	l.columns, l.graph = map[*resource][]string{}, sync.OnceValue(l.buildGraph)
 	if err := l.readPackages(); err != nil {
 		return nil, err
 	}
@@ -121,12 +126,12 @@ func (l *loader) warn(node, path, format string, args ...any) {
 }
 
 func (l *loader) project() *Project {
-	p := &Project{Project: &explain.Project{Name: l.packages[0].name}, Dialect: l.Dialect, files: l.files, resources: map[string]*resource{}}
+	p := &Project{Project: &explain.Project{Name: l.packages[0].name}, Dialect: l.Dialect, files: l.files, csv: l.csv, resources: map[string]*resource{}}
 	kept := l.name()
 	each(kept, l.describe)
 	p.Nodes = l.link(kept)
 	for _, r := range kept {
-		p.resources[r.node.Name] = r
+		p.resources[r.node.Name], r.builder = r, l.behind(r)
 		if r.compiled {
 			p.Compiled++
 		}

@@ -82,6 +82,7 @@ func (l *loader) readPackages() error {
 		own.name = l.manifest.Metadata.ProjectName
 	}
 	l.readTarget()
+	l.readCSVOptions()
 
 	installed := own.folder("packages-install-path", "dbt_packages")
 	entries, err := l.files.entries(installed)

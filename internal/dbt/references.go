@@ -126,10 +126,9 @@ func (l *loader) link(kept []*resource) []*explain.Node {
 	for _, r := range kept {
 		r.node.Tables = map[string]string{}
 		for _, to := range r.references {
-			name := nameOf(r, to)
-			r.node.Tables[strings.ToLower(to.table())], r.node.Parents = name, append(r.node.Parents, name)
+			r.node.Parents = append(r.node.Parents, nameOf(r, to))
 		}
-		for table, to := range r.physical {
+		for table, to := range r.tables() {
 			r.node.Tables[table] = nameOf(r, to)
 		}
 	}

@@ -2,6 +2,7 @@ package dbt
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,6 +33,16 @@ func (r *rendering) note(to reference) {
 	if !slices.Contains(r.references, to) {
 		r.references = append(r.references, to)
 	}
+}
+
+// tables has what each table in the SQL refers to, by its name in lowercase.
+func (r *rendering) tables() map[string]reference {
+	tables := map[string]reference{}
+	for _, to := range r.references {
+		tables[strings.ToLower(to.table())] = to
+	}
+	maps.Copy(tables, r.physical)
+	return tables
 }
 
 // render evaluates a resource's template. One that is not patient touches no other rendering, and

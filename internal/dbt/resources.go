@@ -30,6 +30,8 @@ type resource struct {
 	// digest is that of a seed's file.
 	digest   string
 	compiled bool
+	// builder is what makes its table: itself, but for some sources.
+	builder *resource
 	rendering
 }
 

@@ -1,26 +1,47 @@
 package dbt
 
 import (
+	"bytes"
+	"cmp"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"io"
 
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
 	"github.com/datapipelines-dev/datapipelines/internal/tabular"
 )
 
-// CSVOptions say how dbt reads a seed with these settings.
-func CSVOptions(settings map[string]any) tabular.Options {
-	options := tabular.Options{Verbatim: true}
-	options.Delimiter, _ = settings["delimiter"].(string)
-	options.Nulls = []string{"null", "NULL", "Null"}
-	return options
+// readCSVOptions takes in what the settings file says of CSV files that could be read in two ways.
+func (l *loader) readCSVOptions() {
+	written, _ := json.Marshal(plainValue(at(l.settings, "csv"))) // It came from YAML.
+	decoder := json.NewDecoder(bytes.NewReader(written))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&l.csv); err != nil {
+		l.warn("", SettingsFile, "csv: %v", err)
+	}
+}
+
+// CSVOptions say how to read a file of a node's rows.
+func (p *Project) CSVOptions(node *explain.Node, file string) tabular.Options {
+	if file == node.Path {
+		return seedOptions(p.csv, node.Settings)
+	}
+	return tabular.Options{CSVOptions: p.csv, Verbatim: true}
+}
+
+// seedOptions add dbt's own rules for a seed.
+func seedOptions(csv v1alpha1.CSVOptions, config map[string]any) tabular.Options {
+	csv.Delimiter = cmp.Or(text(config["delimiter"]), csv.Delimiter)
+	csv.Nulls = append([]string{"null", "NULL", "Null"}, csv.Nulls...)
+	return tabular.Options{CSVOptions: csv, Verbatim: true}
 }
 
 // readSeed gives a seed its columns, and the digest by which a review tells that its rows changed.
 func (l *loader) readSeed(r *resource) {
 	file := tabular.File{Name: r.node.Path, Open: func() (io.ReadCloser, error) { return l.files.open(r.node.Path) }}
-	names, err := tabular.Header(CSVOptions(r.config.values), file)
+	names, err := tabular.Header(seedOptions(l.csv, r.config.values), file)
 	if err == nil {
 		r.digest, err = digest(file)
 	}

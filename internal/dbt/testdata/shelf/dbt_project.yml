@@ -1,0 +1,4 @@
+name: shelf
+profile: shelf
+vars:
+  least: 2

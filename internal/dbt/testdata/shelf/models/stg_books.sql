@@ -1,0 +1,2 @@
+{{ config(materialized='ephemeral') }}
+select id, title, copies from {{ source('library', 'books') }}

@@ -1,0 +1,1 @@
+select title, covers from {{ ref('stocked') }} join {{ ref('stg_books') }} using (id)
