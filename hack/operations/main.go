@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 
 	"github.com/datapipelines-dev/datapipelines/internal/app"
 	"github.com/datapipelines-dev/datapipelines/internal/rest"
@@ -23,6 +24,15 @@ to. ` + "`/api/v1/openapi.json`" + ` and MCP's ` + "`tools/list`" + ` have the f
 |---|---|---|---|---|---|
 `
 
+const ofProjects = `
+## Of a project on disk
+
+These are what [dp serve and dp mcp](proposals.md) offer.
+
+| Name | Route | Open to | Does |
+|---|---|---|---|
+`
+
 func main() {
 	if len(os.Args) != 3 {
 		log.Fatal("usage: operations PAGE TYPES")
@@ -38,10 +48,20 @@ func main() {
 		}
 		page = fmt.Appendf(page, "| `%s` | %s | `%s` | %s | %s | %s |\n", op.Name, route, op.Permission.Name, op.Reach, writes, op.Summary)
 	}
+	page = append(page, ofProjects...)
+	for _, op := range app.LocalOperations() {
+		open := "anyone"
+		if op.Reach&app.Agents == 0 {
+			open = "a person"
+		} else if op.Reach&app.Programs == 0 {
+			open = "a person, an agent"
+		}
+		page = fmt.Appendf(page, "| `%s` | `%s` | %s | %s |\n", op.Name, op.Route, open, op.Summary)
+	}
 	if err := os.WriteFile(os.Args[1], page, 0o644); err != nil {
 		log.Fatal(err)
 	}
-	types, err := typeScript(rest.OpenAPI())
+	types, err := typeScript(rest.OpenAPI(slices.Concat(app.LocalOperations(), app.Operations())))
 	if err == nil {
 		err = os.WriteFile(os.Args[2], types, 0o644)
 	}

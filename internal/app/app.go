@@ -84,13 +84,18 @@ func (a *App) Invoke(ctx context.Context, op *Operation, request Request, read f
 	if err := c.admit(ctx, op); err != nil {
 		return nil, err
 	}
-	if problems := read(input); len(problems) > 0 {
-		return nil, problems
-	}
-	if problems := wire.Missing(input); len(problems) > 0 {
-		return nil, problems
+	if err := fill(input, read); err != nil {
+		return nil, err
 	}
 	return op.run(c, c.delegate(ctx, nil), input)
+}
+
+// fill reads an input, and refuses one that lacks a field.
+func fill(input any, read func(input any) fault.Problems) error {
+	if problems := read(input); len(problems) > 0 {
+		return problems
+	}
+	return wire.Missing(input).Err()
 }
 
 func (c *Call) admit(ctx context.Context, op *Operation) (err error) {

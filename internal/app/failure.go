@@ -13,6 +13,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
+	"github.com/datapipelines-dev/datapipelines/internal/project"
 	"github.com/datapipelines-dev/datapipelines/internal/wire"
 )
 
@@ -38,6 +39,8 @@ type Details struct {
 	Current   *Document              `json:"current,omitempty" doc:"After a conflict, the working copy as it is now."`
 	Checks    []v1alpha1.CheckResult `json:"checks,omitempty" doc:"What a release's checks observed."`
 	Roots     []string               `json:"roots,omitempty" doc:"The top-level folders that there are."`
+	// ChangedFiles come from a project.Stale.
+	ChangedFiles []string `json:"changed_files,omitempty" doc:"The files that have changed since they were read."`
 }
 
 // detailed is an error that has Details.
@@ -65,6 +68,7 @@ func Describe(err error) Failure {
 		return failure
 	}
 	failure.Message = fault.Cut(err.Error(), maxMessage)
+	failure.Details.ChangedFiles, _ = errors.AsType[project.Stale](err)
 	failure.Details.Problems, _ = errors.AsType[fault.Problems](err)
 	// A cause that the message does not quote was left out of it on purpose.
 	for said, cause := err.Error(), errors.Unwrap(err); cause != nil && len(failure.CausedBy) < maxCauses; cause = errors.Unwrap(cause) {

@@ -117,8 +117,8 @@ func (c *Call) readPage(ctx context.Context, run *record.Run, offset, limit int6
 var errPageFull = errors.New("the page is full")
 
 // gather reads as many rows as a page has room for. Over REST that is one at least, so paging always moves on.
-func (c *Call) gather(stored datatype.Rows) (Rows, error) {
-	columns, room, agent := stored.Columns(), maxPageBytes, c.Surface == v1alpha1.SurfaceMCP
+func (r Request) gather(stored datatype.Rows) (Rows, error) {
+	columns, room, agent := stored.Columns(), maxPageBytes, r.Surface == v1alpha1.SurfaceMCP
 	if agent {
 		room = agentPageBytes
 	}

@@ -5,11 +5,15 @@ var (
 	ProjectInvalid = define("project.files.invalid", 400,
 		"The folder holds no dbt project, or its dbt_project.yml or manifest.json cannot be read.", "The project cannot be read.")
 	ProjectPathRefused = define("project.path.refused", 400,
-		"The path leaves the project, goes through a link, or is in .git or .datapipelines.", "That file cannot be written.")
+		"The path leaves the project, goes through a link, is hidden as .git is, or is no file of a dbt project.", "That file cannot be read or written from here.")
+	ProjectFileNotFound = define("project.file.not_found", 404,
+		"The project has no file at that path.", "That file does not exist.")
+	ProjectOriginRefused = define("project.request.origin_refused", 403,
+		"The request names another host than the server's, or a page of another site sent it.", "That request did not come from this server's own pages.")
 	ProjectWriteFailed = define("project.files.write_failed", 500,
 		"The file system refused a write. The files are as they were.", "The change could not be saved.")
 	ProjectReadOnly = define("project.files.read_only", 403,
-		"The server was started with --read-only, or on manifests.", "This project cannot be changed from here.")
+		"The server was started with --read-only.", "This project cannot be changed from here.")
 	EditRefused = define("project.edit.refused", 400,
 		"The YAML is written so that the edit would change more than was asked for.", "That edit has to be made in the file itself.")
 	SampleDataMissing = define("project.sample.data_missing", 409,

@@ -30,26 +30,31 @@ const pagesURI = "datapipelines://docs/"
 
 // Server speaks MCP to agents whose keys have been checked.
 type Server struct {
-	app       *app.App
+	app       app.Invoker
 	protocol  *server.MCPServer
 	transport http.Handler
 }
 
 // New offers every operation that agents reach.
 func New(application *app.App) *Server {
-	s := &Server{app: application, protocol: server.NewMCPServer("datapipelines", v1alpha1.GroupVersion.Version,
-		server.WithInstructions(instructions), server.WithToolCapabilities(false), server.WithResourceCapabilities(false, false), server.WithRecovery())}
-	for _, op := range app.Operations() {
-		if op.Reach&app.Agents != 0 {
-			s.protocol.AddTool(toolOf(op), s.handle(op))
-		}
-	}
+	s := newServer(application, app.Operations(), instructions)
 	for _, page := range app.Manual() {
 		resource := protocol.NewResource(pagesURI+page.Name, page.Title, protocol.WithMIMEType("text/markdown"))
 		s.protocol.AddResource(resource, func(context.Context, protocol.ReadResourceRequest) ([]protocol.ResourceContents, error) {
 			whole, err := app.ReadPage(page.Name)
 			return []protocol.ResourceContents{protocol.TextResourceContents{URI: resource.URI, MIMEType: resource.MIMEType, Text: whole.Text}}, err
 		})
+	}
+	return s
+}
+
+func newServer(application app.Invoker, operations []*app.Operation, instructions string) *Server {
+	s := &Server{app: application, protocol: server.NewMCPServer("datapipelines", v1alpha1.GroupVersion.Version,
+		server.WithInstructions(instructions), server.WithToolCapabilities(false), server.WithResourceCapabilities(false, false), server.WithRecovery())}
+	for _, op := range operations {
+		if op.Reach&app.Agents != 0 {
+			s.protocol.AddTool(toolOf(op), s.handle(op))
+		}
 	}
 	// Earlier versions have no structured results.
 	versions := slices.DeleteFunc(slices.Clone(protocol.ValidProtocolVersions), func(version string) bool { return version < protocol.ProtocolVersion20250618 })
@@ -65,9 +70,13 @@ func (s *Server) Serve(w http.ResponseWriter, r *http.Request, request app.Reque
 	if app.ReachOf(request.Identity) != app.Agents {
 		return fault.SurfaceRefused.Errorf("MCP takes a key of the kind mcp: make one with dp keys create")
 	}
-	request.Surface = v1alpha1.SurfaceMCP
-	s.transport.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), requestKey{}, request)))
+	s.transport.ServeHTTP(w, r.WithContext(asAgent(r.Context(), request)))
 	return nil
+}
+
+func asAgent(ctx context.Context, request app.Request) context.Context {
+	request.Surface = v1alpha1.SurfaceMCP
+	return context.WithValue(ctx, requestKey{}, request)
 }
 
 func toolOf(op *app.Operation) protocol.Tool {

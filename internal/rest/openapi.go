@@ -17,23 +17,23 @@ import (
 
 type object = map[string]any
 
-// OpenAPI gives the document that describes every route, as JSON.
-func OpenAPI() []byte {
-	text, _ := json.Marshal(openAPI()) // It holds only text.
+// OpenAPI gives the document that describes the routes of operations, as JSON.
+func OpenAPI(operations []*app.Operation) []byte {
+	text, _ := json.Marshal(openAPI(operations)) // It holds only text.
 	return text
 }
 
-func serveOpenAPI() http.Handler {
-	document := sync.OnceValue(OpenAPI)
+func serveOpenAPI(operations []*app.Operation) http.Handler {
+	document := sync.OnceValue(func() []byte { return OpenAPI(operations) })
 	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(document())
 	})
 }
 
-func openAPI() object {
+func openAPI(operations []*app.Operation) object {
 	paths := map[string]object{}
-	for _, op := range Operations() {
+	for _, op := range routed(operations) {
 		method, path := routeOf(op)
 		if paths[path] == nil {
 			paths[path] = object{}

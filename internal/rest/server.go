@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -35,7 +36,11 @@ const UserAgent = "dp"
 
 // Server is the API's HTTP handler.
 type Server struct {
-	app    *app.App
+	// app is nil in the server of a project on disk.
+	app     *app.App
+	invoker app.Invoker
+	// admit says who is calling.
+	admit  func(http.ResponseWriter, *http.Request) (app.Request, error)
 	limits *limiter
 	mux    *http.ServeMux
 	// unrouted answers what no route matches.
@@ -44,8 +49,17 @@ type Server struct {
 
 // New routes every operation that is open to a credential of REST.
 func New(application *app.App, limits Limits) *Server {
-	s := &Server{app: application, limits: newLimiter(limits), mux: http.NewServeMux()}
-	for _, op := range Operations() {
+	s := newServer(application, app.Operations(), limits)
+	s.app, s.admit = application, s.identify
+	s.mux.Handle("POST /login", handler(s.redeem))
+	s.mux.Handle("POST /session", s.authenticated(keepInCookie))
+	s.mux.Handle("POST /logout", s.authenticated(s.signOut))
+	return s
+}
+
+func newServer(invoker app.Invoker, operations []*app.Operation, limits Limits) *Server {
+	s := &Server{invoker: invoker, limits: newLimiter(limits), mux: http.NewServeMux()}
+	for _, op := range routed(operations) {
 		method, path := routeOf(op)
 		serve := s.operation(op)
 		if op.Patient || streams(op) {
@@ -53,12 +67,9 @@ func New(application *app.App, limits Limits) *Server {
 		}
 		s.mux.Handle(method+" "+path, s.authenticated(serve))
 	}
-	s.mux.Handle("GET "+Prefix+"/openapi.json", serveOpenAPI())
+	s.mux.Handle("GET "+Prefix+"/openapi.json", serveOpenAPI(operations))
 	s.mux.Handle("GET /skill.md", handler(servePage))
 	s.mux.Handle("GET /skill/{page...}", handler(servePage))
-	s.mux.Handle("POST /login", handler(s.redeem))
-	s.mux.Handle("POST /session", s.authenticated(keepInCookie))
-	s.mux.Handle("POST /logout", s.authenticated(s.signOut))
 	s.unrouted = handler(func(_ http.ResponseWriter, r *http.Request) error {
 		return fault.RouteNotFound.Errorf("there is no route %s %s; %s/openapi.json lists them", r.Method, fault.Cut(r.URL.Path, 200), Prefix)
 	})
@@ -91,14 +102,9 @@ func servePage(w http.ResponseWriter, r *http.Request) error {
 	return err
 }
 
-// Operations lists those that have a route.
-func Operations() (routed []*app.Operation) {
-	for _, op := range app.Operations() {
-		if op.Reach&^app.Agents != 0 {
-			routed = append(routed, op)
-		}
-	}
-	return routed
+// routed lists the operations that have a route.
+func routed(operations []*app.Operation) []*app.Operation {
+	return slices.DeleteFunc(slices.Clone(operations), func(op *app.Operation) bool { return op.Reach&^app.Agents == 0 })
 }
 
 func routeOf(op *app.Operation) (method, path string) {
@@ -132,25 +138,32 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // serving answers a caller who is known.
 type serving = func(http.ResponseWriter, *http.Request, app.Request) error
 
-// authenticated lets a request through to serve once its credential is proved, and within its rate.
+// authenticated lets a request through to serve once it is admitted.
 func (s *Server) authenticated(serve serving) http.Handler {
 	return handler(func(w http.ResponseWriter, r *http.Request) error {
-		credential, err := s.authenticate(r)
+		request, err := s.admit(w, r)
 		if err != nil {
-			return cmp.Or(s.limits.admit(addressOf(r)), logged(r.Context(), w.Header().Get(HeaderCorrelationID), err))
-		}
-		if err := s.limits.admit(holderOf(credential)); err != nil {
 			return err
 		}
-		request := app.Request{
-			Credential: credential, Surface: v1alpha1.SurfaceREST, Namespace: r.Header.Get(HeaderWorkspace),
-			CorrelationID: w.Header().Get(HeaderCorrelationID), TraceParent: traceParent.FindString(r.Header.Get("Traceparent")),
-		}
-		if credential.Key == nil {
-			request.Surface = surfaceOf(r)
-		}
+		request.CorrelationID = w.Header().Get(HeaderCorrelationID)
 		return serve(w, r, request)
 	})
+}
+
+// identify admits a request whose credential is proved, and within its rate.
+func (s *Server) identify(w http.ResponseWriter, r *http.Request) (app.Request, error) {
+	credential, err := s.authenticate(r)
+	if err != nil {
+		return app.Request{}, cmp.Or(s.limits.admit(addressOf(r)), logged(r.Context(), w.Header().Get(HeaderCorrelationID), err))
+	}
+	request := app.Request{
+		Credential: credential, Surface: v1alpha1.SurfaceREST, Namespace: r.Header.Get(HeaderWorkspace),
+		TraceParent: traceParent.FindString(r.Header.Get("Traceparent")),
+	}
+	if credential.Key == nil {
+		request.Surface = surfaceOf(r)
+	}
+	return request, s.limits.admit(holderOf(credential))
 }
 
 // surfaceOf says which way a person has come. Only a browser has the cookie.
@@ -193,7 +206,7 @@ func (s *Server) operation(op *app.Operation) serving {
 		if err != nil {
 			return err
 		}
-		output, err := s.app.Invoke(r.Context(), op, request, func(input any) fault.Problems { return readInput(op, r, body, input) })
+		output, err := s.invoker.Invoke(r.Context(), op, request, func(input any) fault.Problems { return readInput(op, r, body, input) })
 		if err != nil {
 			return err
 		}

@@ -29,11 +29,8 @@ const (
 // tokenOf finds a request's credential. A browser sends its cookie whoever asks it to, so that
 // counts for a change only together with the CSRF token.
 func tokenOf(r *http.Request) (string, error) {
-	if token := r.Header.Get(HeaderKey); token != "" {
+	if token := bearerOf(r); token != "" {
 		return token, nil
-	}
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return strings.TrimSpace(token), nil
 	}
 	cookies := r.CookiesNamed(sessionCookie)
 	if len(cookies) == 0 || !strings.HasPrefix(cookies[0].Value, access.SessionPrefix) {
@@ -44,6 +41,16 @@ func tokenOf(r *http.Request) (string, error) {
 		return "", fault.CSRFInvalid.Errorf("send the value of the cookie %s in the header %s", csrfCookie, headerCSRF)
 	}
 	return token, nil
+}
+
+func bearerOf(r *http.Request) string {
+	if token := r.Header.Get(HeaderKey); token != "" {
+		return token
+	}
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
+	}
+	return ""
 }
 
 // csrfToken follows from the session, so that one which another site has planted matches nothing.
