@@ -30,6 +30,7 @@ const (
 const (
 	groupPipelines = "pipelines"
 	groupReleases  = "releases"
+	groupExplain   = "explain"
 	groupAccess    = "access"
 	groupServers   = "servers"
 )
@@ -103,6 +104,7 @@ func newRoot() *cobra.Command {
 	root.AddGroup(
 		&cobra.Group{ID: groupPipelines, Title: "Pipelines and runs:"},
 		&cobra.Group{ID: groupReleases, Title: "Releases:"},
+		&cobra.Group{ID: groupExplain, Title: "Understanding pipelines and dbt projects:"},
 		&cobra.Group{ID: groupAccess, Title: "Access to the API:"},
 		&cobra.Group{ID: groupServers, Title: "Servers:"},
 	)

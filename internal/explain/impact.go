@@ -17,7 +17,7 @@ type Impact struct {
 	// Consumers are the endpoints, schedules, dashboards and exposures among the nodes.
 	Consumers []string `json:"consumers"`
 	Pipelines []string `json:"pipelines"`
-	// Owners are those of the nodes, and of the changed one.
+	// Owners are those of the nodes and of the changed one, and of their business rules.
 	Owners []string `json:"owners"`
 }
 
@@ -28,7 +28,7 @@ func (g *Graph) Impact(name string, columns ...string) Impact {
 	impact := Impact{Nodes: []string{}, Columns: []ColumnID{}, Consumers: []string{}, Pipelines: []string{}}
 	reached := map[string]bool{}
 	for _, id := range g.spread(name, columns) {
-		if reached[id.Node] = true; id.Column != "" && id.Node != name {
+		if reached[id.Node] = true; id.Column != "" && id.Column != touched && id.Node != name {
 			impact.Columns = append(impact.Columns, id)
 		}
 	}
@@ -43,13 +43,29 @@ func (g *Graph) Impact(name string, columns ...string) Impact {
 		if node.Name != name {
 			impact.add(node)
 		}
-		if pipeline := g.Node(node.Group); pipeline != nil && pipeline.Kind == Pipeline {
-			reached[pipeline.Name] = true // it comes after its nodes
-		}
+	}
+	for _, rule := range g.Project.Business.RulesOf(append(slices.Clip(impact.Nodes), name)...) {
+		owners[rule.Owner] = true
 	}
 	delete(owners, "")
 	impact.Owners = append([]string{}, slices.Sorted(maps.Keys(owners))...)
 	return impact
+}
+
+// ImpactOf is Impact for a node as a person names it, and for one of its columns unless that is "".
+func (g *Graph) ImpactOf(name, column string) (Impact, error) {
+	node, err := g.Find(name)
+	if err != nil {
+		return Impact{}, err
+	}
+	if column == "" {
+		return g.Impact(node.Name), nil
+	}
+	// A table may have columns that nothing names, and that a * passes on.
+	if _, err := g.findColumn(node.Name, column); err != nil && g.vertices[node.Name].complete {
+		return Impact{}, err
+	}
+	return g.Impact(node.Name, column), nil
 }
 
 func (i *Impact) add(node *Node) {
@@ -76,6 +92,9 @@ func (g *Graph) spread(name string, columns []string) []ColumnID {
 	})
 }
 
+// touched stands in for a column of a pipeline in which something changes, though its result may not.
+const touched = "\x00"
+
 // spreader takes a change one step further.
 type spreader struct {
 	*Graph
@@ -90,8 +109,11 @@ type decided struct {
 }
 
 func (s spreader) from(id ColumnID) (next []ColumnID) {
-	if id.Column != "" {
+	if id.Column != "" && id.Column != touched {
 		next = s.madeFrom(id)
+	}
+	if v := s.vertex(id.Node); v.Node != nil && s.vertex(v.Group).isPipeline() {
+		next = append(next, ColumnID{v.Group, touched})
 	}
 	for _, name := range s.Children(id.Node) {
 		child := s.vertices[name]
@@ -118,8 +140,10 @@ func (s spreader) decides(id ColumnID, child *vertex) bool {
 		if slices.Contains(child.Copies, id.Node) {
 			return parent.fillsByPlace() && len(s.readers[id.key()]) == 0
 		}
-		// A pipeline is reached by whatever reaches one of its nodes, but its result need not be.
-		return child.Kind != Pipeline
+		return !child.isPipeline()
+	}
+	if child.Varies && child.mentions(id.Column) {
+		return true
 	}
 	d := s.deciding[child.Name]
 	if d == nil {
@@ -132,4 +156,12 @@ func (s spreader) decides(id ColumnID, child *vertex) bool {
 	}
 	readsTable := slices.ContainsFunc(child.query.Tables(), func(table *query.Table) bool { return table.Node == id.Node })
 	return d.unknown || d.by[id.key()] || d.by[ColumnID{id.Node, query.Rest}] || !readsTable
+}
+
+func (v *vertex) isPipeline() bool { return v.Node != nil && v.Kind == Pipeline }
+
+// mentions reports whether a name is anywhere in the node's text, or in its macros'.
+func (n *Node) mentions(name string) bool {
+	has := func(text string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(name)) }
+	return has(n.Text) || slices.ContainsFunc(slices.Collect(maps.Values(n.Macros)), has)
 }

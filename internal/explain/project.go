@@ -77,6 +77,8 @@ type Node struct {
 	// whose names start with query.MacroPrefix.
 	SQL     string        `json:"sql,omitempty"`
 	Dialect query.Dialect `json:"dialect,omitempty"`
+	// Varies says that Text has branches, of which SQL shows one way through.
+	Varies bool `json:"varies,omitempty"`
 	// Unreadable says why a node that should have SQL has none.
 	Unreadable string `json:"-"`
 	// Tables gives the node that each table in SQL stands for. A key is the name's parts in

@@ -29,7 +29,7 @@ const (
 
 // Search finds the nodes and columns that have every word of a text: by name first, and then by
 // label, description and glossary. A node comes before a column that matches as well.
-func (g *Graph) Search(text string, limit int) []Hit {
+func (g *Graph) Search(text string) []Hit {
 	phrase, hits := spaced(text), []Hit{}
 	if phrase == "" {
 		return hits
@@ -52,7 +52,7 @@ func (g *Graph) Search(text string, limit int) []Hit {
 		}
 	}
 	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(a.rank, b.rank) })
-	return hits[:min(len(hits), limit)]
+	return hits
 }
 
 func rank(phrase string, words []string, name, whole string, texts ...string) int {

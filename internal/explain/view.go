@@ -82,6 +82,23 @@ func (g *Graph) Summary(name string) Summary {
 	return summary
 }
 
+// ViewOfSteps draws lineage, with a node for each column.
+func ViewOfSteps(steps []Step) View {
+	var view View
+	drawn, joined := map[ColumnID]bool{}, map[Step]bool{}
+	for _, step := range steps {
+		for _, id := range []ColumnID{step.From, step.To} {
+			if !drawn[id] {
+				view.Nodes, drawn[id] = append(view.Nodes, Summary{Name: id.String()}), true
+			}
+		}
+		if !joined[step] {
+			view.Edges, joined[step] = append(view.Edges, Edge{step.From.String(), step.To.String()}), true
+		}
+	}
+	return view
+}
+
 // mermaidText keeps a name text, whatever is in it.
 var mermaidText = strings.NewReplacer("#", "#35;", `"`, "#quot;", "<", "#lt;", ">", "#gt;", "&", "#amp;", "`", "#96;", "%", "#37;", "\n", " ", "\r", " ")
 

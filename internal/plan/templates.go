@@ -46,12 +46,16 @@ func (t *Templates) of(node *v1alpha1.Node) (*sqltext.Template, v1alpha1.Dialect
 		}
 		dialect = spec.Dialect.Syntax()
 	}
+	statement, err := t.Statement(node)
+	return statement.Template, dialect, err
+}
+
+// Statement returns a node's statement, pinned or its own.
+func (t *Templates) Statement(node *v1alpha1.Node) (Pinned, error) {
 	if node.Template != nil {
-		pinned, err := t.Pinned(*node.Template)
-		return pinned.Template, dialect, err
+		return t.Pinned(*node.Template)
 	}
-	inline, err := t.parse("", &v1alpha1.TemplateDefinition{Body: node.SQL, Imports: node.Imports})
-	return inline.Template, dialect, err
+	return t.parse("", &v1alpha1.TemplateDefinition{Body: node.SQL, Imports: node.Imports})
 }
 
 // Pinned returns the template that a pin means.

@@ -48,24 +48,33 @@ var ErrTooMuchWork = errors.New("the template does too much")
 
 // Render makes the statement that the template gives for these values.
 func (t *Template) Render(dialect v1alpha1.Dialect, values map[string]datatype.Value) (Statement, error) {
+	text, slots, err := t.execute(values)
+	if err != nil {
+		return Statement{}, err
+	}
+	return assemble(dialect, text, slots, values)
+}
+
+// execute gives the template's text, in which each action that printed has left a slot.
+func (t *Template) execute(values map[string]datatype.Value) (string, []printed, error) {
 	if nodes := t.main.tree.Root.Nodes; len(nodes) == 1 && nodes[0].Type() == parse.NodeText {
-		return assemble(dialect, string(nodes[0].(*parse.TextNode).Text), nil, values)
+		return string(nodes[0].(*parse.TextNode).Text), nil, nil
 	}
 	r := &rendering{deadline: time.Now().Add(maxRenderTime)}
 	set := template.New("").Option("missingkey=error").Funcs(r.functions())
 	if err := addReachable(set, t.main); err != nil {
-		return Statement{}, err
+		return "", nil, err
 	}
 	root := make(map[string]any, len(values))
 	for name, value := range values {
 		root[name] = toOperand(value)
 	}
 	if err := set.ExecuteTemplate(r, t.main.id, root); r.exceeded != nil {
-		return Statement{}, r.exceeded
+		return "", nil, r.exceeded
 	} else if err != nil {
-		return Statement{}, actionError(err)
+		return "", nil, actionError(err)
 	}
-	return assemble(dialect, r.text.String(), r.slots, values)
+	return r.text.String(), r.slots, nil
 }
 
 func addReachable(set *template.Template, m *macro) error {

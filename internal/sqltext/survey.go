@@ -18,6 +18,8 @@ type Survey struct {
 	Columns []string
 	// Literals are the strings in its actions, among which are the values that its branches test for.
 	Literals []string
+	// Branches says that it has an if, a range or a with, so that its SQL may differ from run to run.
+	Branches bool
 }
 
 // Survey reads every branch of the template, and of the macros that it calls. It does so once,
@@ -50,7 +52,7 @@ func (t *Template) survey(dialect v1alpha1.Dialect) Survey {
 			joined = append(joined, word)
 		}
 	}
-	return Survey{Parameters: slices.Sorted(maps.Keys(s.names)), Tables: tablesOf(listed), Columns: columnsOf(joined), Literals: s.literals}
+	return Survey{Parameters: slices.Sorted(maps.Keys(s.names)), Tables: tablesOf(listed), Columns: columnsOf(joined), Literals: s.literals, Branches: s.branches}
 }
 
 // betweenArms stands where an else did. It is an empty slot, which no SQL can hold.
@@ -78,6 +80,7 @@ type surveyor struct {
 	names    map[string]bool
 	visited  map[visit]bool
 	literals []string
+	branches bool
 }
 
 func (s *surveyor) macro(m *macro, dot shape) {
@@ -111,6 +114,7 @@ func (s *surveyor) list(m *macro, list *parse.ListNode, variables scope) {
 
 func (s *surveyor) branch(m *macro, branch *parse.BranchNode, outer scope) {
 	inner := maps.Clone(outer)
+	s.branches = true
 	switch operand := s.pipe(branch.Pipe, inner); branch.NodeType {
 	case parse.NodeWith:
 		inner["."] = operand

@@ -46,7 +46,7 @@ func sampleOf(t datatype.Type, list bool) sample {
 	if t == "" {
 		return sample{}
 	}
-	value := datatype.Value{Type: t, Text: sampleTexts[t]}
+	value := datatype.Value{Type: t, Text: SampleTexts[t]}
 	if list {
 		value = datatype.ListOf(t, []datatype.Value{value, value})
 	}

@@ -15,7 +15,8 @@ import (
 // maxTrials bounds how many of a template's own strings are tried as the values of its parameters.
 const maxTrials = 8
 
-var sampleTexts = map[datatype.Type]string{
+// SampleTexts has a value of each type, for rendering a template without a run.
+var SampleTexts = map[datatype.Type]string{
 	datatype.Boolean: "true", datatype.Integer: "1", datatype.BigInteger: "1", datatype.Decimal: "1", datatype.BigDecimal: "1",
 	datatype.String: "sample_value_for_validation", datatype.Binary: "AA==",
 	datatype.Date: "2026-01-31", datatype.Time: "08:05:00.000000", datatype.Timestamp: "2026-01-31T08:05:00.000000Z",
@@ -93,7 +94,7 @@ func trials(template *sqltext.Template, dialect v1alpha1.Dialect, declared map[s
 	for _, name := range surveyed.Parameters {
 		parameter := declared[name]
 		typesKnown = typesKnown && parameter.full.Type != ""
-		full[name] = cmp.Or(parameter.full, datatype.Value{Type: datatype.String, Text: sampleTexts[datatype.String]})
+		full[name] = cmp.Or(parameter.full, datatype.Value{Type: datatype.String, Text: SampleTexts[datatype.String]})
 		sparse[name] = cmp.Or(parameter.sparse, datatype.Value{Type: datatype.String, Null: true})
 	}
 	sets := []map[string]datatype.Value{full, sparse}

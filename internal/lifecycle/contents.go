@@ -1,0 +1,88 @@
+package lifecycle
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/explain/pipelines"
+)
+
+// Holdings is all that a workspace holds to be explained.
+type Holdings struct {
+	*Snapshot
+	// Revision is another whenever anything in it is.
+	Revision [sha256.Size]byte
+	// runners are the Endpoints and Schedules.
+	runners []v1alpha1.Object
+}
+
+// Holdings reads them from the API server, so that they have what was written a moment ago.
+func (r Reader) Holdings(ctx context.Context, namespace string) (*Holdings, error) {
+	s, err := r.open(ctx, namespace)
+	if err != nil {
+		return nil, err
+	}
+	lists := []v1alpha1.List{&v1alpha1.DatasourceList{}, &v1alpha1.EndpointList{}, &v1alpha1.ScheduleList{}}
+	for _, family := range v1alpha1.Families {
+		lists = append(lists, family.NewWorkingCopyList(), family.NewVersionList())
+	}
+	objects := make([][]v1alpha1.Object, len(lists))
+	var readers errgroup.Group
+	for i := range lists {
+		readers.Go(func() error {
+			return list(ctx, r.Live, namespace, lists[i], func(object v1alpha1.Object) { objects[i] = append(objects[i], object) })
+		})
+	}
+	if err := readers.Wait(); err != nil {
+		return nil, err
+	}
+	h := &Holdings{Snapshot: s}
+	var revisions strings.Builder
+	fmt.Fprintln(&revisions, s.Workspace.UID, s.Workspace.Spec.Glossary, s.Workspace.Spec.Rules)
+	for _, object := range slices.Concat(objects...) {
+		fmt.Fprintln(&revisions, object.GetUID(), object.GetResourceVersion())
+		switch object.(type) {
+		case *v1alpha1.Endpoint, *v1alpha1.Schedule:
+			h.runners = append(h.runners, object)
+		default:
+			s.put(object)
+		}
+	}
+	h.Revision = sha256.Sum256([]byte(revisions.String()))
+	return h, nil
+}
+
+// Holdings reads those of the client's workspace.
+func (c *Client) Holdings(ctx context.Context) (*Holdings, error) {
+	return c.reader.Holdings(ctx, c.namespace)
+}
+
+// Contents has each id's current release, or with drafts its working copy.
+func (h *Holdings) Contents(drafts bool) pipelines.Contents {
+	contents := pipelines.Contents{Name: h.Workspace.Name, Catalog: h.Snapshot, Settings: &h.Workspace.Spec, Objects: slices.Clone(h.runners)}
+	for name, workingCopy := range h.copies {
+		if release, released := h.versions[name.At(workingCopy.Observed().Current)]; drafts {
+			contents.Objects = append(contents.Objects, workingCopy)
+		} else if released {
+			contents.Objects = append(contents.Objects, release)
+		}
+	}
+	return contents
+}
+
+// Member finds the object that has a version's body, or without a number the working copy.
+func (h *Holdings) Member(ref v1alpha1.Ref) (v1alpha1.Member, error) {
+	if workingCopy, found := h.copies[nameIn(ref)]; found && ref.Version == 0 {
+		return workingCopy, nil
+	}
+	if member, found := h.member(ref); found {
+		return member, nil
+	}
+	return nil, notFound(h.Snapshot, ref)
+}
