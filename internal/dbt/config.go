@@ -72,7 +72,10 @@ func (l *loader) configure(r *resource) {
 	}
 	for _, key := range []string{"enabled", "materialized", "schema", "alias", "identifier", "group"} {
 		if value, set := r.config.values[key]; set {
-			r.config.values[key] = l.evaluate(r, value)
+			c := l.newContext(r)
+			if r.config.values[key] = c.evaluate(value); key == "enabled" {
+				r.disabling = c.switches.off
+			}
 		}
 	}
 	if r.node.Kind == explain.Seed && r.node.Path != "" {

@@ -2,33 +2,10 @@ package dbt
 
 import (
 	"cmp"
-	"embed"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/datapipelines-dev/datapipelines/internal/jinja"
 )
-
-//go:embed macros/*.sql
-var macroFiles embed.FS
-
-// builtIn has our own versions of the macros of dbt and of dbt_utils, by package. They are used
-// even where the package is installed, since they do without what only a warehouse knows.
-var builtIn = sync.OnceValue(func() map[string]map[string]*jinja.Macro {
-	packages := map[string]map[string]*jinja.Macro{"dbt": {}, "dbt_utils": {}}
-	for name, macros := range packages {
-		content, _ := macroFiles.ReadFile("macros/" + name + ".sql")
-		template, err := jinja.Parse(string(content))
-		if err != nil {
-			panic("dbt: macros/" + name + ".sql: " + err.Error())
-		}
-		for _, macro := range template.Macros {
-			macros[macro.Name] = macro
-		}
-	}
-	return packages
-})
 
 // context is the names that one resource's template sees, and what it does with them.
 type context struct {
@@ -38,9 +15,8 @@ type context struct {
 	pack *pack
 	rendering
 	// patient says that the columns of other models may be worked out.
-	patient bool
-	// hopeful says that a var which is false only by default is unknown.
-	hopeful bool
+	patient  bool
+	switches switches
 }
 
 func (l *loader) newContext(r *resource) *context {
@@ -167,117 +143,12 @@ func (c *context) raise(call *jinja.Call) jinja.Value {
 	return call.Fail("%.300s", call.TextArg(0, "msg"))
 }
 
-// macro finds what a name such as cents or dbt_utils.star calls.
-func (c *context) macro(name string) *jinja.Macro {
-	packageName, member, qualified := strings.Cut(name, ".")
-	if !qualified {
-		if macro := cmp.Or(c.pack.macros[name], c.packages[0].macros[name]); macro != nil {
-			return macro
-		}
-		packageName, member = "dbt", name
-	}
-	if ours := builtIn()[packageName][member]; ours != nil {
-		return cmp.Or(c.dispatch(member, c.packages[0]), ours)
-	}
-	for _, p := range c.packages {
-		// A package's macros call each other without its name.
-		if macro := p.macros[member]; macro != nil && (!qualified || p.name == packageName) {
-			return macro
-		}
-	}
-	return nil
-}
-
-var parentAdapters = map[string]string{"redshift": "postgres", "databricks": "spark"}
-
-// dispatch finds the version of a macro for the dialect.
-func (c *context) dispatch(name string, among ...*pack) *jinja.Macro {
-	for _, p := range among {
-		for _, prefix := range []string{string(c.Dialect), parentAdapters[string(c.Dialect)], "default"} {
-			if macro := p.macros[prefix+"__"+name]; macro != nil {
-				return macro
-			}
-		}
-	}
-	return nil
-}
-
-func (c *context) dispatched(call *jinja.Call) jinja.Value {
-	name, namespace := call.TextArg(0, "macro_name"), text(call.Arg(1, "macro_namespace"))
-	among := slices.DeleteFunc([]*pack{c.packages[0], c.loader.pack(namespace)}, func(p *pack) bool { return p == nil })
-	if namespace == "" {
-		among = c.packages
-	}
-	if macro := cmp.Or(c.dispatch(name, among...), builtIn()[cmp.Or(namespace, "dbt")][name]); macro != nil {
-		return macro
-	}
-	return jinja.Undefined{Name: name}
-}
-
-func (c *context) variable(call *jinja.Call) jinja.Value {
-	if value, set := c.loader.variable(c.pack, call.TextArg(0, "var_name")); set {
-		if template, is := value.(string); is && isTemplate(template) {
-			return c.nested(call, template)
-		}
-		return call.Copy(value)
-	}
-	otherwise := call.ArgOr(1, "default", jinja.Undefined{})
-	if otherwise == (jinja.Undefined{}) || c.hopeful && otherwise == false {
-		name := call.TextArg(0, "var_name")
-		return jinja.Unknown{Origin: "the var " + name, Text: jinja.NewUnknown("var_" + name).Text}
-	}
-	return otherwise
-}
-
-func isTemplate(value string) bool {
-	return strings.Contains(value, "{{") || strings.Contains(value, "{%") || strings.Contains(value, "{#")
-}
-
-// nested renders a var that is a template itself.
-func (c *context) nested(call *jinja.Call, value string) jinja.Value {
-	template, err := jinja.Parse(call.Text(value))
-	if err != nil {
-		return value
-	}
-	return marked(call.Include(template))
-}
-
 func (c *context) doc(call *jinja.Call) jinja.Value {
 	name := call.TextArg(max(len(call.Positional)-1, 0), "")
 	if c.docs[name] == nil {
 		return call.Fail("there is no docs block %s", name)
 	}
 	return strings.TrimSpace(call.Include(c.docs[name]))
-}
-
-func (c *context) evaluate(value jinja.Value) jinja.Value {
-	written, is := value.(string)
-	if !is || !isTemplate(written) {
-		return value
-	}
-	rendered, err := c.expand(written)
-	if err != nil {
-		return jinja.NewUnknown("template")
-	}
-	return marked(rendered)
-}
-
-func (c *context) expand(written string) (string, error) {
-	template, err := jinja.Parse(written)
-	if err != nil {
-		return "", err
-	}
-	output, err := template.Render(c)
-	return output.Text, err
-}
-
-// marked is a text as a value, which is unknown if a part of it is.
-func marked(rendered string) jinja.Value {
-	if _, name, partly := strings.Cut(rendered, jinja.OpaqueStart); partly {
-		origin, _, _ := strings.Cut(name, "(")
-		return jinja.Unknown{Origin: origin, Text: rendered}
-	}
-	return rendered
 }
 
 // configurer is config, which is called to set configs, and asked for them.
@@ -287,7 +158,9 @@ type configurer struct{ *context }
 func (c *configurer) Call(call *jinja.Call) jinja.Value {
 	for _, given := range []*jinja.Dict{dict(call.Arg(0, "")), &call.Named} {
 		for key, value := range given.All() {
-			c.final.set(text(key), call.Copy(value))
+			if c.final.set(text(key), call.Copy(value)); key == "enabled" && !c.switches.on {
+				c.switches.disabling = c.switches.off
+			}
 			for _, hook := range items(value) {
 				if sql := cmp.Or(text(at(hook, "sql")), text(hook)); strings.HasSuffix(text(key), "hook") {
 					c.mention(referencesIn(sql, anyReference).Mentions)

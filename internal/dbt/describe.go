@@ -45,6 +45,9 @@ func (l *loader) describe(r *resource) {
 	if r.hasSQL() {
 		l.describeSQL(r)
 	}
+	if node.Unreadable != "" {
+		l.warn(node.Name, node.Path, "it cannot be read: %s", node.Unreadable)
+	}
 	node.Settings, node.Macros = r.settings(), map[string]string{}
 	for macro := range r.macros {
 		if builtIn()["dbt"][macro.Name] != macro && builtIn()["dbt_utils"][macro.Name] != macro {

@@ -161,7 +161,7 @@ func (s *splicer) block(steps []step, indent int) string {
 	next, margin := steps[0], "\n"+strings.Repeat(" ", indent)
 	switch {
 	case next.name != "":
-		return margin + "- " + next.key + ": " + s.inline(next.name, 0) + s.block(steps[1:], indent+2)
+		return margin + "- " + next.key + ": " + nameText(next.name) + s.block(steps[1:], indent+2)
 	case len(steps) > 1:
 		return margin + next.key + ":" + s.block(steps[1:], indent+2)
 	case s.needsBlock():
@@ -173,7 +173,7 @@ func (s *splicer) block(steps []step, indent int) string {
 func (s *splicer) flow(steps []step) string {
 	switch next := steps[0]; {
 	case next.name != "":
-		return "{" + next.key + ": " + s.inline(next.name, 0) + ", " + s.flow(steps[1:]) + "}"
+		return "{" + next.key + ": " + nameText(next.name) + ", " + s.flow(steps[1:]) + "}"
 	case len(steps) > 1:
 		return next.key + ": [" + s.flow(steps[1:]) + "]"
 	default:
@@ -215,8 +215,15 @@ func (s *splicer) lines(indent int) (block string) {
 	return block
 }
 
-// notPlain matches what dbt's YAML 1.1 would take for no text, though ours would not.
-var notPlain = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off)$|^[^\pL_]|^$|\t`)
+// notPlain matches what dbt's YAML 1.1 may take for something else than text.
+var notPlain = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null)$|^[^\pL_]|^$|\t`)
+
+func nameText(name string) string {
+	if sqlName(name) != name || notPlain.MatchString(name) {
+		return strconv.Quote(name)
+	}
+	return name
+}
 
 func (s *splicer) inline(value string, style yaml.Style) string {
 	switch {

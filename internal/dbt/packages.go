@@ -122,14 +122,3 @@ func (l *loader) readTarget() {
 		"database", "warehouse", "project", "warehouse", "profile_name", at(l.packages[0].project, "profile"))
 	jinja.Freeze(l.target)
 }
-
-// variable looks a var up in dbt's order, for a node of a package.
-func (l *loader) variable(of *pack, name string) (jinja.Value, bool) {
-	own, its := at(l.packages[0].project, "vars"), at(of.project, "vars")
-	for _, vars := range []jinja.Value{l.vars, at(l.settings, "vars"), at(own, of.name), own, at(its, of.name), its} {
-		if value, set := dict(vars).Attr(name); set {
-			return value, true
-		}
-	}
-	return nil, false
-}

@@ -64,10 +64,10 @@ func (l *loader) render(r *resource, patient bool) {
 }
 
 func (c *context) run() {
+	c.switches.disabling = c.self.disabling
 	output, err := c.self.template.Render(c)
-	// A model that is switched off by a var may have SQL only for when it is on.
-	if final := c.final; strings.TrimSpace(output.Text) == "" && isFalse(final.values["enabled"]) {
-		c.final, c.hopeful = final.clone(), true
+	if final := c.final; c.switches.matter && isFalse(final.values["enabled"]) {
+		c.final, c.switches.on = final.clone(), true
 		output, err = c.self.template.Render(c)
 		c.final = final
 	}

@@ -27,6 +27,8 @@ type resource struct {
 
 	template *jinja.Template
 	config   config
+	// disabling are the vars that were false when its config's enabled was evaluated.
+	disabling []string
 	// digest is that of a seed's file.
 	digest   string
 	compiled bool

@@ -118,6 +118,9 @@ func plainText(content string) string {
 
 // entries lists a folder.
 func (t *tree) entries(dir string) ([]fs.DirEntry, error) {
+	if !fs.ValidPath(dir) {
+		return nil, errors.New("it is outside the project's folder")
+	}
 	t.watch(t.onDisk(dir))
 	entries, err := fs.ReadDir(t.root.FS(), dir)
 	if errors.Is(err, fs.ErrNotExist) {
