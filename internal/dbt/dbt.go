@@ -128,10 +128,15 @@ func (l *loader) warn(node, path, format string, args ...any) {
 func (l *loader) project() *Project {
 	p := &Project{Project: &explain.Project{Name: l.packages[0].name}, Dialect: l.Dialect, files: l.files, csv: l.csv, resources: map[string]*resource{}}
 	kept := l.name()
+	for _, r := range kept {
+		if r.builder = l.behind(r); r.builder.node.Complete {
+			r.node.Columns, r.node.Complete = slices.Clone(r.builder.node.Columns), true
+		}
+	}
 	each(kept, l.describe)
 	p.Nodes = l.link(kept)
 	for _, r := range kept {
-		p.resources[r.node.Name], r.builder = r, l.behind(r)
+		p.resources[r.node.Name] = r
 		if r.compiled {
 			p.Compiled++
 		}
