@@ -29,7 +29,6 @@ test("an author completes columns and parameters from the datasource, and saves 
 
   await typeAfter(page, "placed_on >= :since", " AND stat");
   await expect(page.getByRole("option", { name: /^status/ })).toBeVisible();
-  await page.screenshot({ path: "/tmp/web-shots/completion.png" });
   await page.getByRole("option", { name: /^status/ }).click();
   await page.keyboard.type(" = 'paid' OR orders.pla");
   await page.getByRole("option", { name: /^placed_on/ }).click();

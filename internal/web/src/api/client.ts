@@ -48,7 +48,7 @@ export function request<Name extends Operation>(name: Name, input: Input<Name>, 
   };
   // A URL spells the id finance/revenue as finance.revenue.
   const segment = (field: string) =>
-    encodeURIComponent(field === "id" ? take(field).replaceAll("/", ".") : take(field));
+    encodeURIComponent(field === "id" || field === "node" ? take(field).replaceAll("/", ".") : take(field));
   const url = path.replace(/\{(\w+)\}/g, (_, field: string) => segment(field));
   const headers = new Headers();
   for (const header of headerNames) if (fields.has(header)) headers.set(header, take(header));

@@ -34,7 +34,16 @@ const chrome = EditorView.theme({
   "&.cm-merge-b .cm-changedText": { background: tint("--good", 22) },
   ".cm-deletedChunk": { padding: "0 0.75rem", background: "var(--bad-soft)" },
   "&.cm-merge-b .cm-deletedChunk .cm-deletedText": { background: tint("--bad", 22) },
-  ".cm-collapsedLines": { background: "var(--hover)", color: "var(--text-muted)", fontFamily: "var(--font)" },
+  ".cm-lint-marker-error": { content: "none", scale: "0.55", borderRadius: "50%", background: "var(--bad)" },
+  "&.cm-merge-b .cm-changedLineGutter": { background: "var(--good)" },
+  ".cm-deletedLineGutter": { background: "var(--bad)" },
+  ".cm-collapsedLines::before, .cm-collapsedLines::after": { content: "none" },
+  ".cm-collapsedLines": {
+    padding: "0.1rem 0.75rem",
+    background: "none",
+    color: "var(--text-muted)",
+    fontFamily: "var(--font)",
+  },
 });
 
 export const theme = [chrome, syntaxHighlighting(colours)];

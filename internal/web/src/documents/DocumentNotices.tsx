@@ -7,22 +7,16 @@ import { Time } from "../ui/Time";
 import { type Document, pathOf, type Subject } from "./families";
 import { Pins } from "./PinLink";
 
-/** What a reader should know before trusting the page: which body it shows, and what is pending. */
-export function DocumentNotices({ working, shown }: { working: Subject; shown: Document }) {
-  const { document } = working;
+interface Props {
+  working: Subject;
+  shown: Document;
+}
+
+/** What is pending or amiss. */
+export function DocumentNotices({ working, shown }: Props) {
   const request = useOpenRequest(working);
-  const { kind, id, version, current_version: live } = document;
   return (
-    <div className="stack tight">
-      <p className="row muted small">
-        <Provenance of={shown} />
-        {live && shown.version !== live && (
-          <Link to={pathOf({ kind, id, version: live })}>See v{live}, which is live</Link>
-        )}
-        {document.state === "DRAFT" && shown.version !== version && (
-          <Link to={pathOf({ kind, id, version })}>See the draft</Link>
-        )}
-      </p>
+    <>
       {request && (
         <Notice tone="accent" action={<LinkButton to={`/releases/${request.name}`}>Open the request</LinkButton>}>
           <Actor user={request.requested_by.user} /> has asked for the release of v{request.draft?.version}.
@@ -35,17 +29,28 @@ export function DocumentNotices({ working, shown }: { working: Subject; shown: D
           itself.
         </Notice>
       )}
-    </div>
+    </>
   );
 }
 
-function Provenance({ of }: { of: Document }) {
-  const by = of.released_by ?? of.edited_by;
+/** Which body the page shows and who made it, with links to the others that matter. */
+export function Provenance({ working: { document }, shown }: Props) {
+  const { kind, id, version, current_version: live } = document;
+  const by = shown.released_by ?? shown.edited_by;
   return (
-    <span>
-      {of.state === "DRAFT" ? "The draft of version" : "Version"} {of.version},{" "}
-      {of.released_by ? "released" : "written"} <Time at={by.time} /> by <Actor user={by.user} surface={by.surface} />
-      {of.managed_by_git && ". Git manages it, so it is changed through its manifest."}
-    </span>
+    <p className="row muted small">
+      <span>
+        {shown.state === "DRAFT" ? "The draft of version" : "Version"} {shown.version},{" "}
+        {shown.released_by ? "released" : "written"} <Time at={by.time} /> by{" "}
+        <Actor user={by.user} surface={by.surface} />
+      </span>
+      {document.managed_by_git && <span>Git manages it, so it is changed through its manifest.</span>}
+      {live && shown.version !== live && (
+        <Link to={pathOf({ kind, id, version: live })}>See v{live}, which is live</Link>
+      )}
+      {document.state === "DRAFT" && shown.version !== version && (
+        <Link to={pathOf({ kind, id, version })}>See the draft</Link>
+      )}
+    </p>
   );
 }

@@ -6,7 +6,7 @@ import { Loaded } from "../ui/States";
 import { Tabs } from "../ui/Tabs";
 import { crumbsOf } from "./crumbs";
 import { DocumentActions } from "./DocumentActions";
-import { DocumentNotices } from "./DocumentNotices";
+import { DocumentNotices, Provenance } from "./DocumentNotices";
 import { type Subject, titleOf, useFamily } from "./families";
 import { Standing } from "./Standing";
 import { tabsOf } from "./tabs";
@@ -41,7 +41,14 @@ function Opened({ working }: { working: Subject }) {
       title={titleOf(shown.data ?? document)}
       crumbs={crumbsOf(family, id)}
       badges={<Standing of={document} />}
-      description={shown.data?.description}
+      description={
+        shown.data && (
+          <div className="stack tight">
+            {shown.data.description}
+            <Provenance working={working} shown={shown.data} />
+          </div>
+        )
+      }
       actions={<DocumentActions {...working} />}
     >
       <Loaded query={shown}>

@@ -4,6 +4,7 @@ import type { Subject } from "./families";
 import { UsedBy } from "./UsedBy";
 
 const PipelineOverview = lazy(() => import("../pipelines/PipelineOverview"));
+const PipelineStory = lazy(() => import("../pipelines/PipelineStory"));
 const TemplateOverview = lazy(() => import("./TemplateOverview"));
 const Spec = lazy(() => import("./SpecView"));
 const Versions = lazy(() => import("./Versions"));
@@ -17,6 +18,7 @@ export function tabsOf(working: Subject, shown: Subject): (Tab | false)[] {
       label: "Graph",
       content: <PipelineOverview key={shown.document.hash} {...shown} />,
     },
+    prefix === "pipeline" && { id: "story", label: "Story", content: <PipelineStory {...shown} /> },
     prefix === "template" && {
       id: "body",
       label: "Body",

@@ -5,6 +5,15 @@ import { lintGutter, lintKeymap } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 
+/** Left to itself, the browser would keep the replaced text's colour in a style attribute, which the CSP forbids. */
+const typingOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 /** What makes a view an editor. Tab indents, and Escape followed by Tab leaves it. */
 export function editing(completions: CompletionSource[], onChange: (text: string) => void) {
   return [
@@ -15,6 +24,7 @@ export function editing(completions: CompletionSource[], onChange: (text: string
     highlightActiveLine(),
     autocompletion({ override: completions, icons: false }),
     EditorView.lineWrapping,
+    typingOverSelection,
     keymap.of([
       { key: "Tab", run: acceptCompletion },
       indentWithTab,

@@ -42,7 +42,7 @@ export function parse(family: Family, text: string): Parsed {
 }
 
 /** Marks the deepest part of a problem's path, such as definition.nodes[2].depends_on, that the text has. */
-export function markOf(yaml: Document, { path, message }: Problem): Mark {
+export function markOf(yaml: Document, { code, path, message }: Problem): Mark {
   let node: unknown = yaml.contents;
   let marked: Node | undefined;
   for (const step of path
@@ -51,7 +51,7 @@ export function markOf(yaml: Document, { path, message }: Problem): Mark {
     .slice(1)) {
     const pair = isMap(node) ? node.items.find(({ key }) => [step, camel(step)].includes(String(key))) : undefined;
     node = isSeq(node) ? node.items[Number(step)] : pair?.value;
-    const label = labelOf(node, pair?.key);
+    const label = code.endsWith("field_unknown") ? pair?.key : labelOf(node, pair?.key);
     if (!isNode(label)) break;
     marked = label;
   }

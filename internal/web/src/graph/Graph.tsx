@@ -8,7 +8,9 @@ import "./Graph.css";
 export type { GraphEdge, GraphNode };
 
 const nodeTypes = { card: GraphCard };
-const fit = { padding: 0.08, minZoom: 0.55, maxZoom: 1 };
+const fit = { padding: "20px", minZoom: 0.55, maxZoom: 1 } as const;
+/** The room above and below the nodes, part of which the controls take. */
+const margins = 104;
 
 // With its size and handles given, a node need not be rendered to be measured, so only those in sight are.
 const middle = nodeSize.height / 2;
@@ -28,14 +30,14 @@ interface Props {
   onSelect?: (id: string) => void;
 }
 
-/** A directed graph, from left to right. Its height is --graph-height. */
+/** A directed graph, from left to right. It is as tall as it needs to be, up to --graph-height. */
 export function Graph({ label, nodes, edges, selected, onSelect }: Props) {
   const ids = new Set(nodes.map((node) => node.id));
   // Only a change of shape is laid out again, and not one of a node's looks.
   const shape = JSON.stringify([[...ids], edges.filter(({ from, to }) => ids.has(from) && ids.has(to))]);
-  const { positions, links } = useMemo(() => {
+  const { positions, height, links } = useMemo(() => {
     const [ids, links] = JSON.parse(shape) as [string[], GraphEdge[]];
-    return { positions: place(ids, links), links };
+    return { ...place(ids, links), links };
   }, [shape]);
   const cards = useMemo(
     () =>
@@ -63,7 +65,7 @@ export function Graph({ label, nodes, edges, selected, onSelect }: Props) {
     [links, selected],
   );
   return (
-    <figure className="graph" aria-label={label}>
+    <figure className="graph" aria-label={label} style={{ height: height + margins }}>
       <ChooseContext value={onSelect}>
         <ReactFlow
           key={shape}
@@ -83,7 +85,7 @@ export function Graph({ label, nodes, edges, selected, onSelect }: Props) {
           zoomOnDoubleClick={false}
           preventScrolling={false}
         >
-          <Controls showInteractive={false} fitViewOptions={fit} />
+          <Controls position="bottom-left" orientation="horizontal" showInteractive={false} fitViewOptions={fit} />
         </ReactFlow>
       </ChooseContext>
     </figure>

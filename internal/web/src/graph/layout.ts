@@ -10,8 +10,8 @@ export interface GraphEdge {
 /** Beyond this many nodes, the best ranks would take seconds to find. */
 const largeGraph = 150;
 
-/** Places the nodes from left to right, and gives the top left corner of each. */
-export function place(ids: string[], edges: GraphEdge[]): Map<string, { x: number; y: number }> {
+/** Places the nodes from left to right, and gives the top left corner of each and the height of all. */
+export function place(ids: string[], edges: GraphEdge[]) {
   const graph = new Graph();
   graph.setGraph({
     rankdir: "LR",
@@ -21,13 +21,15 @@ export function place(ids: string[], edges: GraphEdge[]): Map<string, { x: numbe
   });
   // The library keeps nodes in an object, where an id such as "constructor" would be taken for its own.
   const key = (id: string) => `node ${id}`;
-  for (const id of ids) graph.setNode(key(id), { ...nodeSize });
-  for (const { from, to } of edges) graph.setEdge(key(from), key(to), {});
+  // It puts the last on top.
+  for (const id of ids.toReversed()) graph.setNode(key(id), { ...nodeSize });
+  for (const { from, to } of edges.toReversed()) graph.setEdge(key(from), key(to), {});
   layout(graph);
-  return new Map(
+  const positions = new Map(
     ids.map((id) => {
       const { x = 0, y = 0 } = graph.node(key(id));
       return [id, { x: x - nodeSize.width / 2, y: y - nodeSize.height / 2 }];
     }),
   );
+  return { positions, height: graph.graph().height ?? 0 };
 }

@@ -1,5 +1,5 @@
 import { X } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
 import { once, useApi } from "../api/hooks";
 import { Code } from "../code/Code";
@@ -7,14 +7,18 @@ import { type PipelineNode, pipelines, type Subject } from "../documents/familie
 import { PinLink, Pins } from "../documents/PinLink";
 import { specText } from "../documents/spec";
 import { TemplateBody } from "../documents/TemplateBody";
+import { ColumnLineage } from "../explain/ColumnLineage";
+import { StoryView } from "../explain/StoryView";
+import type { Explanation } from "../explain/types";
 import { useMay } from "../session/session";
 import { IconButton } from "../ui/Button";
 import { count } from "../ui/format";
 import { Facts, Section } from "../ui/Page";
 import { ResultTable } from "../ui/ResultTable";
-import { Loaded } from "../ui/States";
+import { Empty, Loaded } from "../ui/States";
 import { Tabs } from "../ui/Tabs";
 import { destinationOf } from "./nodes";
+import { graphOf, useExplanation } from "./useExplanation";
 
 interface Props {
   subject: Subject;
@@ -24,7 +28,16 @@ interface Props {
 }
 
 export default function NodePanel({ onClose, ...props }: Props & { onClose: () => void }) {
-  const { node } = props;
+  const { subject, node } = props;
+  const explanation = useExplanation(subject);
+  const explained = (show: (step: Explanation) => ReactNode) => (
+    <Loaded query={explanation}>
+      {({ steps }) => {
+        const step = steps?.find((candidate) => candidate.node.short === node.id);
+        return step ? show(step) : <Empty title="This node could not be read" />;
+      }}
+    </Loaded>
+  );
   const [tab, setTab] = useState("");
   const mayProbe = useMay()("pipelines_execute_node");
   const hasRows = node.type === "DQL" && mayProbe;
@@ -38,6 +51,12 @@ export default function NodePanel({ onClose, ...props }: Props & { onClose: () =
         onSelect={setTab}
         tabs={[
           { id: "text", label: node.source ? "SQL" : "Definition", content: <NodeText node={node} /> },
+          { id: "story", label: "Story", content: explained(({ story }) => <StoryView story={story} />) },
+          {
+            id: "columns",
+            label: "Columns",
+            content: explained((step) => <ColumnLineage of={step} graph={graphOf(subject)} />),
+          },
           hasRows && { id: "rows", label: "First rows", content: <NodeRows key={node.id} {...props} /> },
         ]}
       />

@@ -8,6 +8,7 @@ import { Section } from "../ui/Page";
 import { ErrorNotice, Loading, Notice } from "../ui/States";
 import { PipelineGraph } from "./PipelineGraph";
 import { RunForm } from "./RunForm";
+import { useExplanation } from "./useExplanation";
 import "./PipelineOverview.css";
 
 const NodePanel = lazy(() => import("./NodePanel"));
@@ -51,12 +52,27 @@ export default function PipelineOverview(subject: Subject) {
             />
           </Suspense>
         )}
+        {!node && !run && <Summary {...subject} />}
         {run?.result && (
           <Section title="Result">
             <RunResult key={run.id} id={run.id} />
           </Section>
         )}
       </div>
+    </div>
+  );
+}
+
+function Summary(subject: Subject) {
+  const story = useExplanation(subject).data?.story;
+  return (
+    <div className="stack tight prose">
+      {story && (
+        <p>
+          {story.summary} {story.grain}
+        </p>
+      )}
+      <p className="muted">Choose a node to see its SQL, its story and where its columns come from.</p>
     </div>
   );
 }

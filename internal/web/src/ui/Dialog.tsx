@@ -1,5 +1,6 @@
 import { X } from "lucide-react";
 import { type ReactNode, useId } from "react";
+import { createPortal } from "react-dom";
 import { Button, IconButton } from "./Button";
 import { Form } from "./Form";
 import { ErrorNotice } from "./States";
@@ -22,7 +23,7 @@ function open(dialog: HTMLDialogElement | null) {
 /** It is open for as long as it is rendered. The browser keeps the focus in it, and closes it on Escape. */
 export function Dialog({ title, onClose, wide, children }: DialogProps) {
   const heading = useId();
-  return (
+  return createPortal(
     <dialog ref={open} className="dialog" data-wide={wide} aria-labelledby={heading} onClose={onClose}>
       <header className="row spread">
         <h2 id={heading} className="grow">
@@ -31,7 +32,8 @@ export function Dialog({ title, onClose, wide, children }: DialogProps) {
         <IconButton icon={X} label="Close" onClick={onClose} />
       </header>
       {children}
-    </dialog>
+    </dialog>,
+    document.body,
   );
 }
 
