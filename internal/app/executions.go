@@ -68,7 +68,7 @@ type runFilter struct {
 
 var runPhases = []v1alpha1.Phase{"", v1alpha1.PhasePending, v1alpha1.PhaseRunning, v1alpha1.PhaseSucceeded, v1alpha1.PhaseFailed, v1alpha1.PhaseAborted}
 
-var runKinds = []record.RunKind{record.KindExecution, record.KindChild, record.KindChecks, record.KindProbe, record.KindNotice}
+var runKinds = []record.RunKind{record.KindExecution, record.KindChild, record.KindChecks, record.KindProbe, record.KindNotice, record.KindEndpoint}
 
 func (c *Call) listRuns(ctx context.Context, in *runFilter) (list List[Execution], err error) {
 	filter := record.RunFilter{Kind: cmp.Or(in.Kind, record.KindExecution), Pipeline: in.Pipeline, Phase: in.Phase, RequestedBy: in.RequestedBy}

@@ -34,6 +34,24 @@ type Request struct {
 	Notice *executor.Notice
 	// TraceParent names the span of whatever asked, if that is traced.
 	TraceParent string
+	// Patience, if it is set, is how long Read waits before it lets the run go on by itself.
+	Patience time.Duration
+}
+
+// interactive runs have someone waiting.
+func (r *Request) interactive() bool { return r.Run.Kind != record.KindExecution }
+
+func (r *Request) fitsPool(needMb int) bool {
+	room := executor.RoomMb(r.Workspace.Spec.Pool.Resources.MemoryMb(), r.interactive())
+	return needMb <= room && r.Placement.Executor != v1alpha1.ExecutorDedicated
+}
+
+func (r *Request) assignment(traceParent string) *executor.Assignment {
+	return &executor.Assignment{
+		Run: r.Run.ID, CorrelationID: r.Run.CorrelationID, TraceParent: traceParent,
+		Plan: r.Plan, Datasources: r.Datasources, Notice: r.Notice,
+		MaxResultMb: int(r.Workspace.Spec.Limits.MaxResultMb), Interactive: r.interactive(),
+	}
 }
 
 // Dispatcher carries this process's runs.
@@ -47,6 +65,7 @@ type Dispatcher struct {
 
 	flights sync.Map // of *Flight, by run id
 	queues  sync.Map // of *queue, by namespace
+	gates   sync.Map // of *gate, by namespace
 }
 
 // New makes a dispatcher. The workspaces' cache must have been made with CacheOptions.
@@ -131,19 +150,34 @@ func (d *Dispatcher) RunChecks(ctx context.Context, namespace string, checks *pl
 // Await runs what has no object, and returns its finished row. An error means that it could not be
 // run. Ending ctx cancels it.
 func (d *Dispatcher) Await(ctx context.Context, request *Request) (*record.Run, error) {
+	return d.await(ctx, time.Time{}, func(lasting context.Context, stored func()) *Flight { return d.Launch(lasting, request, stored) })
+}
+
+// await waits for the flight that start begins. Past until, unless that is zero, it leaves the
+// flight to itself, and returns the row as soon as the record has it.
+func (d *Dispatcher) await(ctx context.Context, until time.Time, start func(lasting context.Context, stored func()) *Flight) (*record.Run, error) {
 	// The flight outlasts ctx by as long as it takes to store that the run was cancelled.
 	lasting, land := context.WithCancel(context.WithoutCancel(ctx))
-	flight := d.Launch(lasting, request, func() {})
+	impatient := make(chan struct{})
+	flight := start(lasting, sync.OnceFunc(func() {
+		if !until.IsZero() {
+			time.AfterFunc(time.Until(until), func() { close(impatient) })
+		}
+	}))
+	go func() {
+		<-flight.done
+		land()
+	}()
 	select {
 	case <-flight.done:
-		land()
+	case <-impatient:
 	case <-ctx.Done():
 		flight.Cancel("whatever asked for the run no longer needs it")
 		time.AfterFunc(d.Heartbeat, land)
 		return nil, context.Cause(ctx)
 	}
 	state := flight.State()
-	if outcome := state.Run.Outcome; state.Err == nil && outcome.StartedAt == nil {
+	if outcome := state.Run.Outcome; state.Err == nil && outcome.Phase.Finished() && outcome.StartedAt == nil {
 		return nil, fault.Code(outcome.Error.Code).Errorf("%s", outcome.Error.Message)
 	}
 	return state.Run, state.Err

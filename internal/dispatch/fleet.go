@@ -50,7 +50,13 @@ type link struct {
 	used time.Time
 	// shunned is when a call last timed out, in Unix nanoseconds.
 	shunned atomic.Int64
+	// reading counts the quick reads under way.
+	reading atomic.Int32
 }
+
+func (l *link) shun() { l.shunned.Store(time.Now().UnixNano()) }
+
+func (l *link) isShunned() bool { return time.Since(time.Unix(0, l.shunned.Load())) < shunTime }
 
 // Pods lists a namespace's executor pods, oldest first, so that runs pack and the newest fall idle.
 // They are the cache's own.
@@ -111,11 +117,11 @@ func (f *Fleet) link(pod *corev1.Pod, run *record.Run) *link {
 
 // reserve keeps a pod that hangs from holding up every run in turn.
 func (l *link) reserve(ctx context.Context, assignment *executor.Assignment) (ticket string, err error) {
-	if time.Since(time.Unix(0, l.shunned.Load())) < shunTime {
+	if l.isShunned() {
 		return "", errors.New("it does not answer")
 	}
 	if ticket, err = l.Reserve(ctx, assignment); errors.Is(err, context.DeadlineExceeded) {
-		l.shunned.Store(time.Now().UnixNano())
+		l.shun()
 	}
 	return ticket, err
 }

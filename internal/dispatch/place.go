@@ -16,6 +16,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/record"
 	"github.com/datapipelines-dev/datapipelines/internal/telemetry"
+	"github.com/datapipelines-dev/datapipelines/internal/workspace"
 )
 
 const (
@@ -49,11 +50,7 @@ type placement struct {
 // place returns the run's row once that is claimed, by this flight or another, or finished.
 func (f *Flight) place(ctx context.Context, request *Request) (*record.Run, error) {
 	q, _ := f.queues.LoadOrStore(request.Run.Namespace, &queue{head: make(chan struct{}, 1)})
-	p := &placement{Flight: f, request: request, run: *request.Run, queue: q.(*queue), assignment: &executor.Assignment{
-		Run: request.Run.ID, CorrelationID: request.Run.CorrelationID, TraceParent: telemetry.TraceParent(ctx),
-		Plan: request.Plan, Datasources: request.Datasources, Notice: request.Notice,
-		MaxResultMb: int(request.Workspace.Spec.Limits.MaxResultMb), Interactive: request.Run.Kind != record.KindExecution,
-	}}
+	p := &placement{Flight: f, request: request, run: *request.Run, queue: q.(*queue), assignment: request.assignment(telemetry.TraceParent(ctx))}
 	p.run.MemoryMb = executor.NeedMb(request.Plan)
 
 	ctx, span := tracer.Start(ctx, "place")
@@ -72,9 +69,7 @@ func (p *placement) search(ctx context.Context) (*record.Run, error) {
 	if run, err := p.awaitTurn(ctx); run != nil || err != nil {
 		return run, err
 	}
-	pool := p.request.Workspace.Spec.Pool
-	fits := p.run.MemoryMb <= executor.RoomMb(pool.Resources.MemoryMb(), p.assignment.Interactive)
-	if fits && p.request.Placement.Executor != v1alpha1.ExecutorDedicated {
+	if p.request.fitsPool(p.run.MemoryMb) {
 		if run, err := p.inPool(ctx); !errors.Is(err, errPoolFull) {
 			return run, err
 		}
@@ -189,7 +184,7 @@ func (p *placement) tryPod(ctx context.Context, pod *corev1.Pod) (*record.Run, e
 	}
 	claimed := p.run
 	claimed.Claim = record.Claim{Executor: pod.Name, Ticket: ticket}
-	run, err := p.admit(ctx, &claimed)
+	run, err := p.admit(ctx, p.request.Workspace, &claimed)
 	// After any other error the claim may have been stored, so the reservation must stay.
 	if fault.CodeOf(err) == fault.ConcurrencyLimit || err == nil && run.Claim != claimed.Claim {
 		_ = link.Release(ctx, ticket)
@@ -197,11 +192,11 @@ func (p *placement) tryPod(ctx context.Context, pod *corev1.Pod) (*record.Run, e
 	return run, err
 }
 
-func (p *placement) admit(ctx context.Context, run *record.Run) (*record.Run, error) {
+func (d *Dispatcher) admit(ctx context.Context, w *workspace.Workspace, run *record.Run) (*record.Run, error) {
 	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
 	defer cancel()
-	limits := p.request.Workspace.Spec.Limits
-	return p.Record.Admit(ctx, run, record.RunLimits{Workspace: limits.MaxRuns, Identity: limits.MaxRunsPerIdentity})
+	limits := w.Spec.Limits
+	return d.Record.Admit(ctx, run, record.RunLimits{Workspace: limits.MaxRuns, Identity: limits.MaxRunsPerIdentity})
 }
 
 func (p *placement) reread(ctx context.Context) (*record.Run, error) {
@@ -215,7 +210,7 @@ func (p *placement) reread(ctx context.Context) (*record.Run, error) {
 func (p *placement) wait(ctx context.Context, line chan<- struct{}, try func(turn bool) (*record.Run, error)) (*record.Run, error) {
 	news, stop := p.Record.WatchRun(p.run.ID)
 	defer stop()
-	run, err := p.admit(ctx, &p.run)
+	run, err := p.admit(ctx, p.request.Workspace, &p.run)
 	deadline, reminder := time.After(p.StartTimeout), time.Tick(remindEvery)
 	for pause := firstPause; err == nil && (run == nil || run.Waiting()); pause = min(pause*5/4, lastPause) {
 		p.waitFor(p.obstacle.Error())
@@ -228,7 +223,7 @@ func (p *placement) wait(ctx context.Context, line chan<- struct{}, try func(tur
 			run, err = p.reread(ctx)
 			continue
 		case <-reminder:
-			run, err = p.admit(ctx, &p.run)
+			run, err = p.admit(ctx, p.request.Workspace, &p.run)
 			continue
 		case <-deadline:
 			return nil, fault.CodeOf(p.obstacle).Errorf("the run did not start within %s: %w", p.StartTimeout, p.obstacle)

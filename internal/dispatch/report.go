@@ -45,14 +45,21 @@ func report(ctx context.Context, run *record.Run) {
 	if span := trace.SpanContextFromContext(ctx); span.IsValid() {
 		fields = append(fields, "trace_id", span.TraceID().String())
 	}
-	finished.WithLabelValues(run.Namespace, string(run.Kind), string(outcome.Phase), code).Inc()
 	if outcome.StartedAt != nil && outcome.FinishedAt != nil {
-		took := outcome.FinishedAt.Sub(outcome.StartedAt.Time)
-		duration.WithLabelValues(run.Namespace, string(run.Kind)).Observe(took.Seconds())
-		fields = append(fields, "duration_ms", took.Milliseconds())
+		fields = append(fields, "duration_ms", outcome.FinishedAt.Sub(outcome.StartedAt.Time).Milliseconds())
+	}
+	count(run)
+	slog.InfoContext(ctx, "run finished", fields...)
+}
+
+// count is all that is reported of a quick read: a line for each would cost more than the read.
+func count(run *record.Run) {
+	outcome := &run.Outcome
+	finished.WithLabelValues(run.Namespace, string(run.Kind), string(outcome.Phase), cmp.Or(outcome.Error, &v1alpha1.Failure{}).Code).Inc()
+	if outcome.StartedAt != nil && outcome.FinishedAt != nil {
+		duration.WithLabelValues(run.Namespace, string(run.Kind)).Observe(outcome.FinishedAt.Sub(outcome.StartedAt.Time).Seconds())
 	}
 	for _, node := range outcome.Nodes {
 		rowsMoved.WithLabelValues(run.Namespace).Add(float64(max(node.Rows, 0)))
 	}
-	slog.InfoContext(ctx, "run finished", fields...)
 }

@@ -25,7 +25,7 @@ func (p *placement) awaitTurn(ctx context.Context) (*record.Run, error) {
 	// It asks for no memory yet, so that no pod is made for it.
 	inLine := p.run
 	inLine.MemoryMb = 0
-	if run, err := p.admit(ctx, &inLine); err != nil || !run.Waiting() {
+	if run, err := p.admit(ctx, p.request.Workspace, &inLine); err != nil || !run.Waiting() {
 		return run, err
 	}
 	if err := p.Record.JoinLine(ctx, &p.run, limited); err != nil {

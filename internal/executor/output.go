@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
@@ -14,6 +15,9 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 )
 
+// heldBytes of a result stay in memory. A larger one goes to disk.
+const heldBytes = 1 << 20
+
 // output is what a run has produced. It stays until the control plane has stored it.
 type output struct {
 	mu     sync.Mutex
@@ -22,12 +26,19 @@ type output struct {
 	samples map[string]int64
 	// grown is closed, and replaced, at each event.
 	grown chan struct{}
-	// result holds frames. It has no name, so it goes with the process.
-	result     *os.File
-	resultSize int64
+	// ended is closed at the last.
+	ended chan struct{}
+
+	// The result's frames are written before the last event, and read after it. They are held, or else
+	// spilled to a file that has no name, so that it goes with the process.
+	held    bytes.Buffer
+	spilled *os.File
+	size    int64
 }
 
-func newOutput() *output { return &output{samples: map[string]int64{}, grown: make(chan struct{})} }
+func newOutput() *output {
+	return &output{samples: map[string]int64{}, grown: make(chan struct{}), ended: make(chan struct{})}
+}
 
 func (o *output) observe(event engine.Event) {
 	o.mu.Lock()
@@ -40,7 +51,9 @@ func (o *output) observe(event engine.Event) {
 	}
 	o.events = append(o.events, event)
 	close(o.grown)
-	o.grown = make(chan struct{})
+	if o.grown = make(chan struct{}); event.Outcome != nil {
+		close(o.ended)
+	}
 }
 
 func (o *output) find(seq int64) (int, bool) {
@@ -55,24 +68,19 @@ func (o *output) after(seq int64) ([]engine.Event, <-chan struct{}) {
 	return slices.Clone(o.events[at:]), o.grown
 }
 
-// keep writes the caller's rows to disk, so that memory does not grow with them.
+// keep takes the caller's rows. Memory does not grow with them.
 func (o *output) keep(dir string, maxMb int, rows datatype.Rows) error {
-	file, err := os.CreateTemp(dir, "result-")
-	if err != nil {
-		return fault.ScratchFailed.Errorf("keeping the result: %w", err)
-	}
-	_ = os.Remove(file.Name())
-	var size int64
-	defer func() {
-		o.mu.Lock()
-		defer o.mu.Unlock()
-		o.result, o.resultSize = file, size
-	}()
 	write := func(kind frameKind, payload []byte) error {
-		if size += int64(frameHeader + len(payload)); size > int64(maxMb)<<20 {
+		if o.size += int64(frameHeader + len(payload)); o.size > int64(maxMb)<<20 {
 			return fault.ResultTooLarge.Errorf("the result is larger than %d MiB: return fewer rows, write them to a datasource, or raise the Workspace's limits.maxResultMb", maxMb)
 		}
-		return fault.ScratchExhausted.Default(writeFrame(file, kind, payload))
+		if o.size <= heldBytes {
+			return writeFrame(&o.held, kind, payload)
+		}
+		if err := o.spill(dir); err != nil {
+			return err
+		}
+		return fault.ScratchExhausted.Default(writeFrame(o.spilled, kind, payload))
 	}
 	columns := rows.Columns()
 	payload, _ := json.Marshal(columns) // They hold only text and numbers.
@@ -86,12 +94,26 @@ func (o *output) keep(dir string, maxMb int, rows datatype.Rows) error {
 	})
 }
 
+func (o *output) spill(dir string) (err error) {
+	if o.spilled != nil {
+		return nil
+	}
+	if o.spilled, err = os.CreateTemp(dir, "result-"); err != nil {
+		return fault.ScratchFailed.Errorf("keeping the result: %w", err)
+	}
+	_ = os.Remove(o.spilled.Name())
+	_, err = o.held.WriteTo(o.spilled)
+	o.held = bytes.Buffer{}
+	return fault.ScratchExhausted.Default(err)
+}
+
 // send writes an event's frame, after the result's if it is the last event of a run that has one.
 func (o *output) send(w io.Writer, event *engine.Event) error {
 	if event.Outcome != nil && event.Outcome.Result != nil {
-		o.mu.Lock()
-		result := io.NewSectionReader(o.result, 0, o.resultSize)
-		o.mu.Unlock()
+		var result io.Reader = bytes.NewReader(o.held.Bytes())
+		if o.spilled != nil {
+			result = io.NewSectionReader(o.spilled, 0, o.size)
+		}
 		if _, err := io.Copy(w, result); err != nil {
 			return err
 		}
@@ -105,9 +127,7 @@ func (o *output) send(w io.Writer, event *engine.Event) error {
 
 // close is for when the run has ended, or never starts.
 func (o *output) close() {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.result != nil {
-		o.result.Close()
+	if o.spilled != nil {
+		o.spilled.Close()
 	}
 }

@@ -5,6 +5,8 @@
 // the run if it has not started and streams what it has produced. Release lets the executor forget.
 // A ticket is random and lives in one process's memory, so Follow may be repeated freely: the run
 // starts at most once, and any other process answers that it does not know it.
+//
+// A run that writes nothing need not happen at most once, and takes one call: Read.
 package executor
 
 import (
@@ -57,6 +59,7 @@ const (
 	frameEvent     frameKind = 'e' // an engine.Event, as JSON
 	frameColumns   frameKind = 'c' // the result's columns, as JSON
 	frameChunk     frameKind = 'b' // a 32-bit count of rows, and their batch
+	frameTicket    frameKind = 't' // no length, but a ticket: all of the answer to a read that goes on
 
 	frameHeader = 5
 	// maxFrame is the most that PostgreSQL stores in one value.

@@ -26,6 +26,8 @@ const (
 // maxRuns bounds what finished runs hold while the control plane cannot store them.
 const maxRuns = 1024
 
+var errGivenUp = fault.RunAborted.Errorf("the control plane gave the run up")
+
 type stage int
 
 const (
@@ -45,6 +47,8 @@ type run struct {
 	assignment *Assignment
 	touched    time.Time
 	released   bool
+	// claimed is false for a read, unless it is followed.
+	claimed bool
 }
 
 // runs is every run that this process knows, by ticket.
@@ -56,6 +60,8 @@ type runs struct {
 	byTicket   map[string]*run
 	reservedMb int
 	draining   bool
+	// freed, if anyone waits for room, is closed when some is made.
+	freed chan struct{}
 	// drained is closed once draining has left no run.
 	drained chan struct{}
 }
@@ -81,14 +87,14 @@ func (rs *runs) reserve(assignment *Assignment) (ticket string, err error) {
 }
 
 // start returns the ticket's run, which it starts unless that has happened. It is nil if unknown.
-func (rs *runs) start(ticket string) *run {
+func (rs *runs) start(ticket string, claimed bool) *run {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	r := rs.byTicket[ticket]
 	if r == nil || r.released {
 		return nil
 	}
-	r.touched = time.Now()
+	r.touched, r.claimed = time.Now(), claimed
 	if r.stage == reserved {
 		go rs.execute(ticket, r, r.assignment)
 		r.stage, r.assignment = running, nil
@@ -98,14 +104,24 @@ func (rs *runs) start(ticket string) *run {
 
 func (rs *runs) execute(ticket string, r *run, assignment *Assignment) {
 	outcome := rs.perform(r, assignment)
-	slog.Info("run finished", "run", assignment.Run, "correlation_id", assignment.CorrelationID, "phase", outcome.Phase)
 
 	rs.mu.Lock()
-	defer rs.mu.Unlock()
+	claimed := r.claimed
 	r.stage, r.touched = finished, time.Now()
-	rs.reservedMb -= r.needMb
+	rs.free(r)
 	if r.released {
 		rs.drop(ticket, r)
+	}
+	rs.mu.Unlock()
+	if claimed {
+		slog.Info("run finished", "run", assignment.Run, "correlation_id", assignment.CorrelationID, "phase", outcome.Phase)
+	}
+}
+
+func (rs *runs) free(r *run) {
+	if rs.reservedMb -= r.needMb; rs.freed != nil {
+		close(rs.freed)
+		rs.freed = nil
 	}
 }
 
@@ -145,12 +161,12 @@ func (rs *runs) release(ticket string) {
 // drop forgets a run. One that is running is stopped, and holds its memory until it has.
 func (rs *runs) drop(ticket string, r *run) {
 	r.released = true
-	r.cancel(fault.RunAborted.Errorf("the control plane gave the run up"))
+	r.cancel(errGivenUp)
 	switch r.stage {
 	case running:
 		return
 	case reserved:
-		rs.reservedMb -= r.needMb
+		rs.free(r)
 	case finished:
 		r.close()
 	}
@@ -166,7 +182,7 @@ func (rs *runs) expire(now time.Time) {
 	defer rs.mu.Unlock()
 	for ticket, r := range rs.byTicket {
 		keep := keepFinished
-		if r.stage == reserved {
+		if !r.claimed {
 			keep = keepReserved
 		} else if rs.draining {
 			keep = keepDraining

@@ -21,7 +21,7 @@ func TestAReservationThatNobodyComesForGivesItsMemoryBack(t *testing.T) {
 	g.Expect(err).To(MatchError(ErrNoRoom))
 
 	rs.expire(time.Now().Add(2 * keepReserved))
-	g.Expect(rs.start(ticket)).To(BeNil())
+	g.Expect(rs.start(ticket, true)).To(BeNil())
 	g.Expect(rs.reserve(nothing())).NotTo(BeEmpty())
 }
 
@@ -29,7 +29,7 @@ func TestDrainingWaitsForAFinishedRunToBeStoredButNotForEver(t *testing.T) {
 	g, rs := NewWithT(t), newRuns(Settings{})
 	ticket, err := rs.reserve(nothing())
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(rs.start(ticket)).NotTo(BeNil())
+	g.Expect(rs.start(ticket, true)).NotTo(BeNil())
 	rs.drain()
 
 	_, err = rs.reserve(nothing())

@@ -68,22 +68,34 @@ func Serve(ctx context.Context, settings Settings) error {
 func (rs *runs) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/runs", rs.handleReserve)
+	mux.HandleFunc("POST /v1/runs/read", rs.handleRead)
 	mux.HandleFunc("POST /v1/runs/{ticket}/follow", rs.handleFollow)
 	mux.HandleFunc("POST /v1/runs/{ticket}/cancel", rs.handleCancel)
 	mux.HandleFunc("DELETE /v1/runs/{ticket}", func(_ http.ResponseWriter, r *http.Request) { rs.release(r.PathValue("ticket")) })
 	return mux
 }
 
-func (rs *runs) handleReserve(w http.ResponseWriter, r *http.Request) {
+// readAssignment is nil when it has refused the request.
+func readAssignment(w http.ResponseWriter, r *http.Request) *Assignment {
 	var assignment Assignment
 	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxAssignment))
 	// During an upgrade, an old executor must not run a plan of which it would pass over a part.
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&assignment); err != nil || assignment.Plan == nil {
 		http.Error(w, "this executor cannot read the plan", http.StatusBadRequest)
+		return nil
+	}
+	// Only at the end of the body does the server notice a client that has hung up.
+	_, _ = io.Copy(io.Discard, r.Body)
+	return &assignment
+}
+
+func (rs *runs) handleReserve(w http.ResponseWriter, r *http.Request) {
+	assignment := readAssignment(w, r)
+	if assignment == nil {
 		return
 	}
-	ticket, err := rs.reserve(&assignment)
+	ticket, err := rs.reserve(assignment)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		return
@@ -105,7 +117,7 @@ func (rs *runs) handleFollow(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "after or heartbeat is missing", http.StatusBadRequest)
 		return
 	}
-	run := rs.start(r.PathValue("ticket"))
+	run := rs.start(r.PathValue("ticket"), true)
 	if run == nil {
 		w.WriteHeader(http.StatusGone)
 		return

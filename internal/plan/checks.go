@@ -28,7 +28,7 @@ func Checks(definition *v1alpha1.PipelineDefinition, catalog Catalog) ([]*Plan, 
 		if at < 0 {
 			at = len(groups)
 			request := Request{Definition: definition, Caller: standIn(definition, check.Parameters), Rehearse: true}
-			groups = append(groups, group{newBuilder(request, catalog, values), values, rehearsed})
+			groups = append(groups, group{newBuilder(request, NewTemplates(catalog), values), values, rehearsed})
 			if rehearsed {
 				if err := groups[at].addNodes(); err != nil {
 					return nil, fmt.Errorf("check %s: %w", check.ID, err)

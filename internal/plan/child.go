@@ -45,8 +45,8 @@ func (b *builder) addChild(node *v1alpha1.Node) error {
 		if _, problems := b.Caller.Bind(definition.Parameters, nil, "parameters"); len(problems) > 0 {
 			return problems[0].Code.Errorf("%s v%d: %s: %s", ref.ID, ref.Version, problems[0].Path, problems[0].Message)
 		}
-		child := newBuilder(b.request(definition, nil), b.templates.catalog, nil)
-		child.outlines, child.templates, b.outlines[ref] = b.outlines, b.templates, nil
+		child := newBuilder(b.request(definition, nil), b.templates, nil)
+		child.outlines, b.outlines[ref] = b.outlines, nil
 		if outline, err = child.build(); err != nil {
 			return fmt.Errorf("%s v%d: %w", ref.ID, ref.Version, err)
 		}

@@ -43,12 +43,14 @@ type Request struct {
 
 // Run plans a run. It fails with fault.Problems when parameters are missing or wrong, and with
 // fault.DraftWriteRefused or fault.DatasourceReadOnly when the run may not write where it would.
-func Run(request Request, catalog Catalog) (*Plan, error) {
+func Run(request Request, catalog Catalog) (*Plan, error) { return NewTemplates(catalog).plan(request) }
+
+func (t *Templates) plan(request Request) (*Plan, error) {
 	values, problems := request.Caller.Values(request.Definition, request.Parameters, "parameters")
 	if len(problems) > 0 {
 		return nil, problems
 	}
-	return newBuilder(request, catalog, values).build()
+	return newBuilder(request, t, values).build()
 }
 
 type builder struct {
@@ -64,13 +66,14 @@ type builder struct {
 }
 
 // newBuilder makes an outline when values is nil: a plan that says what a run needs, and cannot run.
-func newBuilder(request Request, catalog Catalog, values map[string]datatype.Value) *builder {
+func newBuilder(request Request, templates *Templates, values map[string]datatype.Value) *builder {
+	catalog := templates.catalog
 	b := &builder{
 		Context: Context{
 			Caller: request.Caller, Released: request.Released, Rehearse: request.Rehearse,
 			Limits: cmp.Or(request.Limits, DefaultLimits), Now: cmp.Or(request.Now, time.Now()),
 		},
-		definition: request.Definition, templates: NewTemplates(catalog), graph: NewGraph(request.Definition.Nodes, catalog),
+		definition: request.Definition, templates: templates, graph: NewGraph(request.Definition.Nodes, catalog),
 		outlines: map[v1alpha1.Ref]*Plan{},
 	}
 	if values != nil {

@@ -19,6 +19,8 @@ const maxImportDepth = 10
 type Templates struct {
 	catalog Catalog
 	parsed  map[v1alpha1.Ref]Pinned
+	// inline are the nodes' own statements, by their imports and text.
+	inline map[[2]string]Pinned
 	// open are the templates whose imports are being followed, outermost first.
 	open []v1alpha1.Ref
 }
@@ -33,7 +35,7 @@ type Pinned struct {
 
 // NewTemplates starts with nothing parsed.
 func NewTemplates(catalog Catalog) *Templates {
-	return &Templates{catalog: catalog, parsed: map[v1alpha1.Ref]Pinned{}}
+	return &Templates{catalog: catalog, parsed: map[v1alpha1.Ref]Pinned{}, inline: map[[2]string]Pinned{}}
 }
 
 // of returns a node's statement, pinned or its own, and the dialect of its source.
@@ -55,7 +57,15 @@ func (t *Templates) Statement(node *v1alpha1.Node) (Pinned, error) {
 	if node.Template != nil {
 		return t.Pinned(*node.Template)
 	}
-	return t.parse("", &v1alpha1.TemplateDefinition{Body: node.SQL, Imports: node.Imports})
+	key := [2]string{fmt.Sprint(node.Imports), node.SQL}
+	if inline, done := t.inline[key]; done {
+		return inline, nil
+	}
+	inline, err := t.parse("", &v1alpha1.TemplateDefinition{Body: node.SQL, Imports: node.Imports})
+	if err == nil {
+		t.inline[key] = inline
+	}
+	return inline, err
 }
 
 // Pinned returns the template that a pin means.

@@ -56,6 +56,9 @@ type AuditDetails struct {
 	Tool      string `json:"tool,omitempty"`
 	Outcome   string `json:"outcome,omitempty"`
 	ElapsedMs int64  `json:"elapsedMs,omitempty"`
+	// Run is the one that answered a call to an endpoint, and Cached says that it had done so before.
+	Run    types.UID `json:"run,omitempty"`
+	Cached bool      `json:"cached,omitempty"`
 	// SQLHash and SQLLength are all that is kept of a probe's statement.
 	SQLHash   string `json:"sqlHash,omitempty"`
 	SQLLength int    `json:"sqlLength,omitempty"`

@@ -10,8 +10,8 @@ import (
 )
 
 // queueChildren stores the runs that a run's PIPELINE nodes have made, each as a finished run of its
-// own, and returns the events without them.
-func queueChildren(batch *pgx.Batch, parent *Run, events []engine.Event) []engine.Event {
+// own if the parent's row meets the condition, and returns the events without them.
+func queueChildren(batch *pgx.Batch, parent *Run, condition string, events []engine.Event) []engine.Event {
 	events = slices.Clone(events)
 	for i := range events {
 		for _, child := range events[i].Children {
@@ -25,7 +25,7 @@ func queueChildren(batch *pgx.Batch, parent *Run, events []engine.Event) []engin
 					                  workspace, namespace, draft, rehearsal, requested_by, correlation_id, result_ttl, executor)
 					SELECT $3, $4, $5, $6, $7, $8, $9, $10, $11, now(), '', 0,
 					       workspace, namespace, draft, rehearsal, requested_by, correlation_id, result_ttl, executor
-					FROM runs WHERE id = $1 AND `+stillOurs+`
+					FROM runs WHERE id = $1 AND `+condition+`
 					ON CONFLICT DO NOTHING RETURNING id)
 				INSERT INTO run_events (run, seq, event)
 				SELECT id, seq, event FROM stored, json_array_elements($12) WITH ORDINALITY AS events (event, seq)`,

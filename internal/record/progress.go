@@ -42,7 +42,7 @@ func (db *DB) Store(ctx context.Context, run *Run, progress *Progress) (*Run, er
 	if len(progress.Events) == 0 {
 		return db.sendAndRead(ctx, batch, run.ID)
 	}
-	events, err := json.Marshal(queueChildren(batch, run, progress.Events))
+	events, err := json.Marshal(queueChildren(batch, run, stillOurs, progress.Events))
 	if err != nil {
 		return nil, err
 	}

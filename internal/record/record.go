@@ -33,6 +33,7 @@ const (
 type DB struct {
 	pool     *pgxpool.Pool
 	listener *listener
+	backlog  *backlog
 
 	migrating sync.Mutex
 	migrated  bool
@@ -54,13 +55,15 @@ func Open(url string) (*DB, error) {
 	}
 	db := &DB{}
 	config.BeforeConnect = db.migrate
+	db.backlog = db.newBacklog()
 	db.listener = newListener(config.ConnConfig)
 	db.pool, err = pgxpool.NewWithConfig(context.Background(), config)
 	return db, err
 }
 
-// Close waits for the calls under way, and lets go of the connections.
+// Close waits for the calls under way, stores what was noted, and lets go of the connections.
 func (db *DB) Close() {
+	db.backlog.close()
 	db.listener.close()
 	db.pool.Close()
 }

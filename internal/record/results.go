@@ -34,13 +34,8 @@ type Result struct {
 // Result reads up to limit of a run's rows, from offset on; a limit of 0 means all. It fails with
 // fault.ResultIncomplete, fault.ResultAbsent or fault.ResultExpired, and the rows with the last.
 func (db *DB) Result(ctx context.Context, run *Run, offset, limit int64) (*Result, error) {
-	switch outcome := run.Outcome; {
-	case !outcome.Phase.Finished():
-		return nil, fault.ResultIncomplete.Errorf("the run is %s: wait until it has finished", outcome.Phase)
-	case outcome.Phase != v1alpha1.PhaseSucceeded:
-		return nil, fault.ResultAbsent.Errorf("the run is %s, so it has no result", outcome.Phase)
-	case outcome.Result == nil:
-		return nil, fault.ResultAbsent.Errorf("no node of the pipeline returns rows to the caller")
+	if err := RequireResult(run); err != nil {
+		return nil, err
 	}
 	r := &Result{Total: run.Outcome.Result.Rows, ctx: ctx, db: db, run: run, next: max(offset, 0)}
 	if r.end = r.Total; limit > 0 && limit < r.Total-r.next {
@@ -53,7 +48,24 @@ func (db *DB) Result(ctx context.Context, run *Run, offset, limit int64) (*Resul
 	return r, unavailable(err)
 }
 
+// RequireResult fails unless a run has succeeded, and returned rows.
+func RequireResult(run *Run) error {
+	switch outcome := run.Outcome; {
+	case !outcome.Phase.Finished():
+		return fault.ResultIncomplete.Errorf("the run is %s: wait until it has finished", outcome.Phase)
+	case outcome.Phase != v1alpha1.PhaseSucceeded:
+		return fault.ResultAbsent.Errorf("the run is %s, so it has no result", outcome.Phase)
+	case outcome.Result == nil:
+		return fault.ResultAbsent.Errorf("no node of the pipeline returns rows to the caller")
+	default:
+		return nil
+	}
+}
+
 func (r *Result) expired() error {
+	if r.run.ResultTTL == 0 {
+		return fault.ResultExpired.Errorf("the rows went straight to whoever asked, and were not kept")
+	}
 	return fault.ResultExpired.Errorf("the result was kept for %s: run the pipeline again, or raise the Workspace's retention.results", r.run.ResultTTL)
 }
 

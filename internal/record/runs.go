@@ -25,6 +25,7 @@ const (
 	KindChecks    RunKind = "checks"
 	KindProbe     RunKind = "probe"
 	KindNotice    RunKind = "notice"
+	KindEndpoint  RunKind = "endpoint"
 )
 
 // Run is one run's row. It holds no credential.
@@ -138,8 +139,13 @@ type RunFilter struct {
 
 // Runs lists a workspace's runs, newest first.
 func (db *DB) Runs(ctx context.Context, workspace types.UID, filter RunFilter) ([]*Run, error) {
+	// An index serves only a plain comparison.
+	ofKind := "kind = $2"
+	if filter.Kind == "" {
+		ofKind = "$2 = ''"
+	}
 	return db.queryRuns(ctx, `
-		WHERE workspace = $1 AND $2 IN ('', kind) AND ($3 = '' OR pipeline = $3) AND $4 IN ('', phase) AND $5 IN ('', requested_by)
+		WHERE workspace = $1 AND `+ofKind+` AND ($3 = '' OR pipeline = $3) AND $4 IN ('', phase) AND $5 IN ('', requested_by)
 		ORDER BY created_at DESC, id OFFSET $6 LIMIT $7`,
 		workspace, storable(string(filter.Kind)), storable(v1alpha1.ID(filter.Pipeline)), storable(string(filter.Phase)),
 		storable(filter.RequestedBy), max(filter.Offset, 0), cmp.Or(max(filter.Limit, 0), 50))

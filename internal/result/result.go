@@ -4,6 +4,7 @@ package result
 import (
 	"bufio"
 	"io"
+	"sync"
 
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
@@ -44,10 +45,18 @@ func Named(name string) (Format, error) {
 	return Format{}, fault.FormatUnsupported.Errorf("%q is not a format; use %s", name, Names)
 }
 
+// Making a buffer costs more than writing a small result.
+var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 256<<10) }}
+
 // Write writes all of the rows.
 func (f Format) Write(w io.Writer, source Source) error {
 	// The formats leave a failure to write for the buffer to remember.
-	buffered := bufio.NewWriterSize(w, 256<<10)
+	buffered := buffers.Get().(*bufio.Writer)
+	defer func() {
+		buffered.Reset(nil)
+		buffers.Put(buffered)
+	}()
+	buffered.Reset(w)
 	if err := f.write(buffered, source); err != nil {
 		return err
 	}

@@ -12,6 +12,8 @@ import (
 const (
 	maxIdle     = 8
 	maxIdleTime = time.Minute
+	// Past maxIdle, a connection is kept only for the next call of a burst.
+	burstTime = time.Second
 	// wakeTimeout is how long an idle connection has to answer. One that a firewall forgot never does.
 	wakeTimeout = 5 * time.Second
 )
@@ -28,6 +30,7 @@ type Pool[C interface{ Close() }] struct {
 
 type idler[C any] struct {
 	conn   C
+	since  time.Time
 	expiry *time.Timer
 }
 
@@ -37,7 +40,7 @@ func (p *Pool[C]) Get(ctx context.Context, begin func(context.Context, C) error)
 	if ctx.Err() != nil {
 		return conn, Cause(ctx)
 	}
-	if conn, found := p.take(); found {
+	if conn, found := p.take(maxIdleTime); found {
 		waking, cancel := context.WithTimeout(ctx, wakeTimeout)
 		defer cancel()
 		if begin(waking, conn) == nil && waking.Err() == nil {
@@ -53,10 +56,13 @@ func (p *Pool[C]) Get(ctx context.Context, begin func(context.Context, C) error)
 	return conn, Failure(ctx, fault.ConnectionFailed, err)
 }
 
-func (p *Pool[C]) take() (conn C, found bool) {
+// Awake returns a connection that answered a moment ago, and so need not be asked whether it is there.
+func (p *Pool[C]) Awake() (conn C, found bool) { return p.take(wakeTimeout) }
+
+func (p *Pool[C]) take(within time.Duration) (conn C, found bool) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if len(p.idle) == 0 {
+	if len(p.idle) == 0 || time.Since(p.idle[len(p.idle)-1].since) > within {
 		return conn, false
 	}
 	newest := p.idle[len(p.idle)-1]
@@ -68,12 +74,15 @@ func (p *Pool[C]) take() (conn C, found bool) {
 func (p *Pool[C]) Put(conn C) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.closed || len(p.idle) == maxIdle {
+	if p.closed {
 		conn.Close()
 		return
 	}
-	entry := &idler[C]{conn: conn}
-	entry.expiry = time.AfterFunc(maxIdleTime, func() {
+	entry, keep := &idler[C]{conn: conn, since: time.Now()}, maxIdleTime
+	if len(p.idle) >= maxIdle {
+		keep = burstTime
+	}
+	entry.expiry = time.AfterFunc(keep, func() {
 		p.mutex.Lock()
 		defer p.mutex.Unlock()
 		if p.remove(entry) {
