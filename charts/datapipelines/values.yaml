@@ -93,12 +93,23 @@ ingress:
   tlsSecretName: ""
   annotations: {}
 
+# The Service datapipelines-endpoints has the published endpoints and nothing else. Its Ingress is
+# apart from the one above, so that endpoints can be public while the rest is not.
+endpoints:
+  ingress:
+    enabled: false
+    className: ""
+    host: ""
+    tlsSecretName: ""
+    annotations: {}
+
 networkPolicy:
   enabled: true
   # Who may reach each port, as a NetworkPolicy's peers. If empty, anyone may. The kube-apiserver
   # calls the webhooks, and carries the command line's calls to the API; no selector matches it.
   webhookFrom: []
   apiFrom: []
+  endpointsFrom: []
   metricsFrom:
     - namespaceSelector: {}
 

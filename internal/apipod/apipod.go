@@ -1,4 +1,5 @@
-// Package apipod wires the API pod together: the application, and its surfaces on one port.
+// Package apipod wires the API pod together: the application, and its surfaces on one port, with another for
+// published endpoints alone.
 package apipod
 
 import (
@@ -66,14 +67,21 @@ func Run(ctx context.Context, cluster *kubernetes.Config, settings Settings) err
 	if err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", settings.Address)
-	if err != nil {
-		return err
+	server := newHandler(application, &settings)
+	for _, port := range []struct {
+		address string
+		handler http.Handler
+	}{{settings.Address, server}, {settings.EndpointsAddress, server.Endpoints()}} {
+		listener, err := net.Listen("tcp", port.address)
+		if err != nil {
+			return err
+		}
+		defer listener.Close()
+		if err := mgr.Add(manager.RunnableFunc(func(ctx context.Context) error { return serve(ctx, port.handler, listener) })); err != nil {
+			return err
+		}
 	}
-	defer listener.Close()
-	server := &http.Server{Handler: newHandler(application, &settings), ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout}
 	err = errors.Join(
-		mgr.Add(manager.RunnableFunc(func(ctx context.Context) error { return serve(ctx, server, listener) })),
 		mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
 			wait.UntilWithContext(ctx, application.Sweep, sweepInterval)
 			return nil
@@ -87,7 +95,7 @@ func Run(ctx context.Context, cluster *kubernetes.Config, settings Settings) err
 	return mgr.Start(ctx)
 }
 
-func newHandler(application *app.App, settings *Settings) http.Handler {
+func newHandler(application *app.App, settings *Settings) *rest.Server {
 	server := rest.New(application, settings.Limits)
 	server.Mount("/mcp", mcp.New(application).Serve)
 	site := web.Cluster
@@ -99,7 +107,8 @@ func newHandler(application *app.App, settings *Settings) http.Handler {
 	return server
 }
 
-func serve(ctx context.Context, server *http.Server, listener net.Listener) error {
+func serve(ctx context.Context, handler http.Handler, listener net.Listener) error {
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {
@@ -129,10 +138,14 @@ func newApp(ctx context.Context, mgr ctrl.Manager, settings *Settings, db *recor
 		return nil, err
 	}
 	workspaces := &workspace.Directory{Cache: mgr.GetCache(), Live: cluster, Policy: settings.Workspaces, Namespaces: settings.Namespaces}
+	published, err := app.NewPublished(ctx, workspaces, mgr.GetCache())
+	if err != nil {
+		return nil, err
+	}
 	return &app.App{
 		Cluster: cluster, Record: db, Workspaces: workspaces, Authorizer: access.NewAuthorizer(mgr.GetClient()),
-		Dispatcher: dispatch.New(db, workspaces, authority, settings.Heartbeat, settings.StartTimeout),
-		Life:       ctx, SessionLifetime: settings.SessionLifetime, DisconnectGrace: settings.DisconnectGrace, PromotionURL: settings.PromotionURL,
+		Dispatcher: dispatch.New(db, workspaces, authority, settings.Heartbeat, settings.StartTimeout), Published: published,
+		Life: ctx, SessionLifetime: settings.SessionLifetime, DisconnectGrace: settings.DisconnectGrace, PromotionURL: settings.PromotionURL,
 	}, nil
 }
 

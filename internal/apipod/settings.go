@@ -22,6 +22,8 @@ type Settings struct {
 
 	// Address is where REST and MCP are served, over plain HTTP.
 	Address string
+	// EndpointsAddress serves the published endpoints, as Address does, and nothing else.
+	EndpointsAddress string
 	// MetricsAddress and ProbeAddress are "0" to serve none.
 	MetricsAddress, ProbeAddress string
 
@@ -43,16 +45,17 @@ type Settings struct {
 func DefaultSettings() Settings {
 	manager := controller.DefaultSettings()
 	return Settings{
-		Namespace:       manager.Namespace,
-		Address:         ":8000",
-		MetricsAddress:  manager.MetricsAddress,
-		ProbeAddress:    manager.ProbeAddress,
-		SessionLifetime: 8 * time.Hour,
-		DisconnectGrace: 30 * time.Second,
-		Limits:          rest.Limits{BodyBytes: 2 << 20, RequestsPerSecond: 100, Streams: 50, Heartbeat: 15 * time.Second},
-		OIDC:            rest.OIDC{Scopes: []string{"email", "profile"}, UsernameClaim: "email", GroupsClaim: "groups", Prefix: "oidc:"},
-		Heartbeat:       manager.Heartbeat,
-		StartTimeout:    manager.StartTimeout,
+		Namespace:        manager.Namespace,
+		Address:          ":8000",
+		EndpointsAddress: ":8001",
+		MetricsAddress:   manager.MetricsAddress,
+		ProbeAddress:     manager.ProbeAddress,
+		SessionLifetime:  8 * time.Hour,
+		DisconnectGrace:  30 * time.Second,
+		Limits:           rest.Limits{BodyBytes: 2 << 20, RequestsPerSecond: 100, Streams: 50, Heartbeat: 15 * time.Second},
+		OIDC:             rest.OIDC{Scopes: []string{"email", "profile"}, UsernameClaim: "email", GroupsClaim: "groups", Prefix: "oidc:"},
+		Heartbeat:        manager.Heartbeat,
+		StartTimeout:     manager.StartTimeout,
 	}
 }
 

@@ -28,26 +28,34 @@ var answered = promauto.With(metrics.Registry).NewHistogramVec(prometheus.Histog
 	Name: "dp_api_operation_seconds", Help: "How long the API's operations took, by their failure's code.", Buckets: prometheus.ExponentialBuckets(0.001, 4, 9),
 }, []string{"operation", "code"})
 
-// account counts and logs a call, and audits it if it is an agent's. A failure's message is logged
-// only when the failure is ours, since any other may quote a workspace's data.
-func (c *Call) account(ctx context.Context, op *Operation, input any, err error, took time.Duration) {
+// measure counts and logs a call. A failure's message is logged only when the failure is ours, since
+// any other may quote a workspace's data.
+func (c *Call) measure(ctx context.Context, operation string, err error, took time.Duration) {
 	code := fault.CodeOf(err)
-	answered.WithLabelValues(op.Name, string(code)).Observe(took.Seconds())
-	log := slog.With("operation", op.Name, "correlation_id", c.CorrelationID, "user", c.User, "workspace", fault.Cut(c.Namespace, maxTarget))
+	answered.WithLabelValues(operation, string(code)).Observe(took.Seconds())
 	if ours(code) && ctx.Err() == nil {
-		log.ErrorContext(ctx, "operation failed", "code", code, "error", record.Cause(err))
-	} else {
-		log.DebugContext(ctx, "operation answered", "code", code, "duration_ms", took.Milliseconds())
+		c.log(operation).ErrorContext(ctx, "operation failed", "code", code, "error", record.Cause(err))
+	} else if slog.Default().Enabled(ctx, slog.LevelDebug) {
+		c.log(operation).DebugContext(ctx, "operation answered", "code", code, "duration_ms", took.Milliseconds())
 	}
+}
+
+func (c *Call) log(operation string) *slog.Logger {
+	return slog.With("operation", operation, "correlation_id", c.CorrelationID, "user", c.User, "workspace", fault.Cut(cmp.Or(c.Namespace, c.Home), maxTarget))
+}
+
+// account measures an operation, and audits it if it is an agent's.
+func (c *Call) account(ctx context.Context, op *Operation, input any, err error, took time.Duration) {
+	c.measure(ctx, op.Name, err, took)
 	if c.Surface != v1alpha1.SurfaceMCP {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), auditTimeout)
 	defer cancel()
-	for _, event := range c.toolEvents(op, input, code, took) {
+	for _, event := range c.toolEvents(op, input, fault.CodeOf(err), took) {
 		// The call has had its effect, so its answer is not withheld.
 		if err := c.Record.Audit(ctx, c.HomeUID, event); err != nil {
-			log.ErrorContext(ctx, "a tool call could not be audited", "error", record.Cause(err))
+			c.log(op.Name).ErrorContext(ctx, "a tool call could not be audited", "error", record.Cause(err))
 		}
 	}
 }

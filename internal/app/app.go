@@ -36,6 +36,7 @@ type App struct {
 	Workspaces *workspace.Directory
 	Authorizer *access.Authorizer
 	Dispatcher *dispatch.Dispatcher
+	Published  *Published
 	// Life ends when the pod is to stop. Streams end with it, and the runs that they follow do not.
 	Life context.Context
 

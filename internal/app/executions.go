@@ -39,7 +39,7 @@ func init() {
 type Execution struct {
 	ID            types.UID                       `json:"id"`
 	Name          string                          `json:"name,omitempty" doc:"The Execution's name, as kubectl shows it."`
-	Kind          record.RunKind                  `json:"kind" doc:"execution, child, checks or probe."`
+	Kind          record.RunKind                  `json:"kind" doc:"execution, endpoint, child, checks or probe."`
 	Pipeline      v1alpha1.Pin                    `json:"pipeline,omitzero"`
 	Hash          string                          `json:"hash,omitempty"`
 	Draft         bool                            `json:"draft,omitempty"`
@@ -62,7 +62,7 @@ type runFilter struct {
 	Pipeline    string         `json:"pipeline_id,omitempty" audit:"id"`
 	Phase       v1alpha1.Phase `json:"phase,omitempty" doc:"PENDING, RUNNING, SUCCEEDED, FAILED or ABORTED."`
 	RequestedBy string         `json:"requested_by,omitempty"`
-	Kind        record.RunKind `json:"kind,omitempty" doc:"execution (the default), child, checks or probe."`
+	Kind        record.RunKind `json:"kind,omitempty" doc:"execution (the default), endpoint, child, checks or probe."`
 	Paging
 }
 

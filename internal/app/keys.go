@@ -149,7 +149,9 @@ func (c *Call) listKeys(ctx context.Context, in *Paging) (List[access.Key], erro
 }
 
 func (c *Call) revokeKey(ctx context.Context, in *ObjectName) (*access.Key, error) {
-	return c.Record.RevokeKey(ctx, c.workspace.UID, in.Name, c.event("auth.api_key.revoked", named("Key", in.Name)))
+	key, err := c.Record.RevokeKey(ctx, c.workspace.UID, in.Name, c.event("auth.api_key.revoked", named("Key", in.Name)))
+	outwaitLeases(key)
+	return key, err
 }
 
 // named is the subject of an audit event on something that has no versions.

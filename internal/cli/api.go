@@ -54,6 +54,7 @@ func bindAPISettings(flags *pflag.FlagSet, s *apipod.Settings) {
 	flags.StringVar(&s.Namespace, "namespace", s.Namespace, "the installation's own namespace")
 	flags.StringSliceVar(&s.Namespaces, "namespaces", nil, "the only namespaces to serve (default all)")
 	flags.StringVar(&s.Address, "address", s.Address, "where to serve REST and MCP")
+	flags.StringVar(&s.EndpointsAddress, "endpoints-address", s.EndpointsAddress, "where to serve published endpoints, and nothing else")
 	flags.StringVar(&s.MetricsAddress, "metrics-address", s.MetricsAddress, "where to serve /metrics, or 0")
 	flags.StringVar(&s.ProbeAddress, "probe-address", s.ProbeAddress, "where to serve /healthz and /readyz, or 0")
 	flags.DurationVar(&s.SessionLifetime, "session-lifetime", s.SessionLifetime, "how long a person stays signed in")

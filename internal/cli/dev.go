@@ -34,7 +34,7 @@ manager, the API and executors. It listens on loopback only, and runs until it i
 
 kube-apiserver and etcd come from KUBEBUILDER_ASSETS, or are downloaded; postgres comes from PATH.
 Once it is ready, DIR/env holds the shell exports with which kubectl and dp reach it, and the API's
-DP_URL and a DP_TOKEN for the workspace default.`,
+DP_URL and a DP_TOKEN for the workspace default. DP_ENDPOINTS_URL serves published endpoints alone.`,
 		GroupID: groupServers,
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return options.run(cmd.Context()) },
@@ -72,7 +72,9 @@ func (o *devOptions) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	env, err := plane.Publish(map[string]string{"KUBECONFIG": plane.KubeconfigPath(), "DP_URL": plane.Settings.APIURL, "DP_TOKEN": token})
+	env, err := plane.Publish(map[string]string{
+		"KUBECONFIG": plane.KubeconfigPath(), "DP_URL": plane.Settings.APIURL, "DP_TOKEN": token, "DP_ENDPOINTS_URL": "http://" + plane.API.EndpointsAddress,
+	})
 	if err != nil {
 		return err
 	}

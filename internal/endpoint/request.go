@@ -60,9 +60,10 @@ func asJSON[T string | []string](text T) apiextensionsv1.JSON {
 	return apiextensionsv1.JSON{Raw: raw}
 }
 
-// Check finds every problem of a call's values, beside those that reading them has found. A caller
-// gives what the pipeline declares and no more: not a window, nor what a calculator works out.
-func Check(definition *v1alpha1.PipelineDefinition, given Given, caller plan.Caller, unread fault.Problems) fault.Problems {
+// Check refuses the names that the pipeline does not declare, even a window's or a calculator's,
+// which a run would take. Planning judges the values; if it will not be reached, because of those
+// names or of what could not be read, they are judged here, so that all is reported at once.
+func Check(definition *v1alpha1.PipelineDefinition, given Given, caller func() plan.Caller, unread fault.Problems) fault.Problems {
 	problems, declared := slices.Clone(unread), maps.Clone(given)
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if _, takes := definition.Parameters[name]; !takes {
@@ -70,7 +71,10 @@ func Check(definition *v1alpha1.PipelineDefinition, given Given, caller plan.Cal
 			problems.Add(fault.ParameterUnknown, "parameters."+fault.Cut(name, maxNameShown), "there is no such parameter%s", fault.Suggest(name, maps.Keys(Takes(definition))))
 		}
 	}
-	_, wrong := caller.Values(definition, declared, "parameters")
+	if len(problems) == 0 {
+		return nil
+	}
+	_, wrong := caller().Values(definition, declared, "parameters")
 	return append(problems, wrong.Except(unread)...)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/endpoint"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/record"
 )
 
 // ResolveEndpoint finds the release that answers for an Endpoint now. What keeps one from doing so
@@ -66,5 +67,13 @@ func (r Reader) ResolvePublished(ctx context.Context, object *v1alpha1.Endpoint)
 func PublishedKinds() []client.Object {
 	return []client.Object{
 		&v1alpha1.Endpoint{}, &v1alpha1.Pipeline{}, &v1alpha1.PipelineVersion{}, &v1alpha1.TemplateVersion{}, &v1alpha1.Datasource{}, &v1alpha1.Workspace{},
+	}
+}
+
+func endpointEvent(name string, object *v1alpha1.Endpoint, by v1alpha1.Attribution) record.AuditEvent {
+	return record.AuditEvent{
+		Time: by.Time.Time, Name: name, Actor: by.User, Surface: by.Surface,
+		Subject: v1alpha1.Ref{Kind: v1alpha1.KindEndpoint, Pin: v1alpha1.Pin{ID: object.Name}},
+		Details: record.AuditDetails{Commit: by.Commit, Note: object.Spec.Path, With: new(object.Spec.Pipeline.Ref(v1alpha1.KindPipeline))},
 	}
 }

@@ -59,6 +59,10 @@ func (j *Journal) Changed(ctx context.Context, before, after v1alpha1.Object) er
 		if before == nil || before.GetGeneration() != after.Generation {
 			return j.audit(ctx, after, requestEvents(after)...)
 		}
+	case *v1alpha1.Endpoint:
+		if before == nil || before.GetGeneration() != after.Generation {
+			return j.audit(ctx, after, endpointEvent("endpoint.published", after, v1alpha1.EditedBy.Of(after)))
+		}
 	}
 	return nil
 }
@@ -103,6 +107,9 @@ func requestEvents(request *v1alpha1.ReleaseRequest) []record.AuditEvent {
 // Deleted writes down that an object is gone, if this replica admitted that.
 func (j *Journal) Deleted(ctx context.Context, object v1alpha1.Object) error {
 	deleter, admitted := j.deleters.Get(object.GetUID())
+	if published, is := object.(*v1alpha1.Endpoint); admitted && is {
+		return j.audit(ctx, object, endpointEvent("endpoint.unpublished", published, deleter.(v1alpha1.Attribution)))
+	}
 	member, versioned := object.(v1alpha1.Member)
 	if !admitted || !versioned {
 		return nil

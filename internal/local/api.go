@@ -29,6 +29,9 @@ func (p *Plane) locateAPI() (err error) {
 			return err
 		}
 	}
+	if p.API.EndpointsAddress, err = p.folder.address("endpoints"); err != nil {
+		return err
+	}
 	p.Settings.APIURL = "http://" + p.API.Address
 	// The manager serves this process's metrics.
 	p.API.RecordURL, p.API.MetricsAddress = p.Settings.RecordURL, "0"

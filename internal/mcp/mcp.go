@@ -37,7 +37,8 @@ type Server struct {
 
 // New offers every operation that agents reach.
 func New(application *app.App) *Server {
-	s := newServer(application, app.Operations(), instructions)
+	s := newServer(application, app.Operations(), instructions, server.WithHooks(endpointHooks(application)))
+	s.protocol.AddTool(protocol.NewTool(standIn), s.handle(app.ToolOperation, readToolCall))
 	for _, page := range app.Manual() {
 		resource := protocol.NewResource(pagesURI+page.Name, page.Title, protocol.WithMIMEType("text/markdown"))
 		s.protocol.AddResource(resource, func(context.Context, protocol.ReadResourceRequest) ([]protocol.ResourceContents, error) {
@@ -48,12 +49,13 @@ func New(application *app.App) *Server {
 	return s
 }
 
-func newServer(application app.Invoker, operations []*app.Operation, instructions string) *Server {
-	s := &Server{app: application, protocol: server.NewMCPServer("datapipelines", v1alpha1.GroupVersion.Version,
-		server.WithInstructions(instructions), server.WithToolCapabilities(false), server.WithResourceCapabilities(false, false), server.WithRecovery())}
+func newServer(application app.Invoker, operations []*app.Operation, instructions string, options ...server.ServerOption) *Server {
+	options = append(options,
+		server.WithInstructions(instructions), server.WithToolCapabilities(false), server.WithResourceCapabilities(false, false), server.WithRecovery())
+	s := &Server{app: application, protocol: server.NewMCPServer("datapipelines", v1alpha1.GroupVersion.Version, options...)}
 	for _, op := range operations {
 		if op.Reach&app.Agents != 0 {
-			s.protocol.AddTool(toolOf(op), s.handle(op))
+			s.protocol.AddTool(toolOf(op), s.handle(op, readArguments))
 		}
 	}
 	// Earlier versions have no structured results.
@@ -96,19 +98,13 @@ type refusal struct {
 	Error         app.Failure `json:"error"`
 }
 
-func (s *Server) handle(op *app.Operation) server.ToolHandlerFunc {
+func (s *Server) handle(op *app.Operation, read func(*protocol.CallToolRequest, any) fault.Problems) server.ToolHandlerFunc {
 	return func(ctx context.Context, call protocol.CallToolRequest) (*protocol.CallToolResult, error) {
 		request := ctx.Value(requestKey{}).(app.Request)
 		if meta := call.Params.Meta; meta != nil && meta.ProgressToken != nil {
 			request.Progress = s.progress(ctx, meta.ProgressToken)
 		}
-		output, err := s.app.Invoke(ctx, op, request, func(input any) fault.Problems {
-			// The raw arguments have every digit that was sent.
-			if len(call.Params.RawArguments) == 0 {
-				return nil
-			}
-			return wire.Unmarshal(call.Params.RawArguments, input)
-		})
+		output, err := s.app.Invoke(ctx, op, request, func(input any) fault.Problems { return read(&call, input) })
 		if err != nil {
 			return protocol.NewToolResultError(string(wire.Marshal(refusal{request.CorrelationID, app.Describe(err)}))), nil
 		}

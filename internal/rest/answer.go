@@ -1,6 +1,8 @@
 package rest
 
 import (
+	"context"
+	"io"
 	"log/slog"
 	"mime"
 	"net/http"
@@ -33,8 +35,13 @@ func writeData(w http.ResponseWriter, data any) {
 	if tagged, ok := data.(interface{ EntityTag() string }); ok {
 		w.Header().Set("ETag", `"`+tagged.EntityTag()+`"`)
 	}
+	writeJSON(w, http.StatusOK, envelope(w, data, nil))
+}
+
+func writeJSON(w http.ResponseWriter, status int, text []byte) {
 	w.Header().Set("Content-Type", "application/json")
-	_, _ = (&sender{w: w}).Write(envelope(w, data, nil))
+	w.WriteHeader(status)
+	_, _ = (&sender{w: w}).Write(text)
 }
 
 func writeFailure(w http.ResponseWriter, err error) {
@@ -47,16 +54,20 @@ func writeFailure(w http.ResponseWriter, err error) {
 		w.Header().Set("Retry-After", "1")
 	}
 	w.Header().Del("Content-Disposition")
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_, _ = (&sender{w: w}).Write(envelope(w, nil, &failure))
+	w.Header().Set("Cache-Control", "no-store")
+	writeJSON(w, status, envelope(w, nil, &failure))
 }
 
 func writeFile(w http.ResponseWriter, r *http.Request, file *app.File) error {
 	w.Header().Set("Content-Type", file.MediaType)
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}))
+	return writeWhole(w, r, file.Write)
+}
+
+// writeWhole returns a failure that comes before the first byte.
+func writeWhole(w http.ResponseWriter, r *http.Request, write func(context.Context, io.Writer) error) error {
 	out := &sender{w: w}
-	err := file.Write(r.Context(), out)
+	err := write(r.Context(), out)
 	if err == nil || !out.started {
 		return err
 	}

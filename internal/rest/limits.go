@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"net"
 	"net/http"
 	"sync"
@@ -31,9 +32,18 @@ type Limits struct {
 }
 
 // holder is whom a limit counts against.
-type holder struct{ user, address string }
+type holder struct {
+	user, address string
+	// rate is a key's own, or 0.
+	rate int
+}
 
-func holderOf(credential *app.Credential) holder { return holder{user: credential.User} }
+func holderOf(credential *app.Credential) holder {
+	if key := credential.Key; key != nil {
+		return holder{user: credential.User, rate: int(key.RequestsPerSecond)}
+	}
+	return holder{user: credential.User}
+}
 
 func addressOf(r *http.Request) holder {
 	host, _, _ := net.SplitHostPort(r.RemoteAddr)
@@ -54,13 +64,14 @@ func newLimiter(limits Limits) *limiter {
 func (l *limiter) admit(who holder) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	perSecond := cmp.Or(who.rate, l.RequestsPerSecond)
 	bucket, known := l.buckets.Get(who)
 	if !known {
-		bucket = rate.NewLimiter(rate.Limit(l.RequestsPerSecond), l.RequestsPerSecond*burstSeconds)
+		bucket = rate.NewLimiter(rate.Limit(perSecond), perSecond*burstSeconds)
 		l.buckets.Add(who, bucket)
 	}
 	if !bucket.(*rate.Limiter).Allow() {
-		return fault.RateLimited.Errorf("the limit is %d requests a second", l.RequestsPerSecond)
+		return fault.RateLimited.Errorf("the limit is %d requests a second", perSecond)
 	}
 	return nil
 }

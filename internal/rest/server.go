@@ -118,12 +118,19 @@ var (
 )
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if setCommonHeaders(w, r); s.app != nil && isPublished(r) {
+		handler(s.serveEndpoint).ServeHTTP(w, r)
+		return
+	}
+	r.Body = http.MaxBytesReader(w, r.Body, s.limits.BodyBytes)
+	s.mux.ServeHTTP(w, r)
+}
+
+func setCommonHeaders(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
 	header.Set(HeaderCorrelationID, cmp.Or(correlationID.FindString(r.Header.Get(HeaderCorrelationID)), uuid.NewString()))
 	header.Set("Cache-Control", "no-store")
 	header.Set("X-Content-Type-Options", "nosniff")
-	r.Body = http.MaxBytesReader(w, r.Body, s.limits.BodyBytes)
-	s.mux.ServeHTTP(w, r)
 }
 
 // handler answers its error in the envelope. It must not have written anything by then.
@@ -156,11 +163,8 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request) (app.Request, 
 	if err != nil {
 		return app.Request{}, cmp.Or(s.limits.admit(addressOf(r)), logged(r.Context(), w.Header().Get(HeaderCorrelationID), err))
 	}
-	request := app.Request{
-		Credential: credential, Surface: v1alpha1.SurfaceREST, Namespace: r.Header.Get(HeaderWorkspace),
-		TraceParent: traceParent.FindString(r.Header.Get("Traceparent")),
-	}
-	if credential.Key == nil {
+	request := requestOf(w, r, credential, v1alpha1.SurfaceREST)
+	if request.Namespace = r.Header.Get(HeaderWorkspace); credential.Key == nil {
 		request.Surface = surfaceOf(r)
 	}
 	return request, s.limits.admit(holderOf(credential))
@@ -175,6 +179,13 @@ func surfaceOf(r *http.Request) v1alpha1.Surface {
 		return v1alpha1.SurfaceUI
 	default:
 		return v1alpha1.SurfaceREST
+	}
+}
+
+func requestOf(w http.ResponseWriter, r *http.Request, credential *app.Credential, surface v1alpha1.Surface) app.Request {
+	return app.Request{
+		Credential: credential, Surface: surface,
+		CorrelationID: w.Header().Get(HeaderCorrelationID), TraceParent: traceParent.FindString(r.Header.Get("Traceparent")),
 	}
 }
 

@@ -41,7 +41,8 @@ func (s *site) replica(settings ...string) *replica {
 	s.Expect(os.WriteFile(filepath.Join(dir, "kubeconfig"), kubeconfig, 0o600)).To(Succeed())
 
 	r := &replica{url: "http://" + address, log: filepath.Join(dir, "log")}
-	r.Cmd = s.Command("api", "--address", address, "--url", r.url, "--metrics-address", "0", "--probe-address", "0", "--log-level", "debug")
+	r.Cmd = s.Command("api", "--address", address, "--endpoints-address", "127.0.0.1:0", "--url", r.url,
+		"--metrics-address", "0", "--probe-address", "0", "--log-level", "debug")
 	r.Env = append(r.Env, "KUBECONFIG="+filepath.Join(dir, "kubeconfig"), "DP_RECORD_URL="+harness.Plane.Settings.RecordURL)
 	for _, setting := range settings {
 		if strings.HasPrefix(setting, "--") {

@@ -37,6 +37,7 @@ spec:
             {{- end }}
           ports:
             - {name: http, containerPort: 8000}
+            - {name: endpoints, containerPort: 8001}
             - {name: metrics, containerPort: 8080}
             - {name: probes, containerPort: 8081}
           {{- include "dp.probes" . | nindent 10 }}
@@ -52,3 +53,14 @@ spec:
   ports:
     - {name: http, port: 80, targetPort: http}
     - {name: metrics, port: 8080, targetPort: metrics}
+---
+# The published endpoints and nothing else, so this one may be public.
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "dp.metadata" (list . "endpoints") | nindent 2 }}
+spec:
+  selector:
+    {{- include "dp.selector" "api" | nindent 4 }}
+  ports:
+    - {name: http, port: 80, targetPort: endpoints}

@@ -1,9 +1,10 @@
-{{- with .Values.ingress }}
-{{- if .enabled }}
+{{- range $service, $_ := dict "api" .Values.ingress "endpoints" (.Values.endpoints).ingress }}
+{{- if and . .enabled }}
+---
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
-  {{- include "dp.metadata" (list $ "api") | nindent 2 }}
+  {{- include "dp.metadata" (list $ $service) | nindent 2 }}
   {{- with .annotations }}
   annotations: {{ toJson . }}
   {{- end }}
@@ -24,7 +25,7 @@ spec:
             pathType: Prefix
             backend:
               service:
-                name: datapipelines-api
+                name: datapipelines-{{ $service }}
                 port: {name: http}
 {{- end }}
 {{- end }}

@@ -1,7 +1,7 @@
 {{/* The manager makes the executors' policies, since it knows their namespaces. */}}
 {{- with .Values.networkPolicy }}
 {{- if .enabled }}
-{{- $servers := dict "manager" (dict "webhook" .webhookFrom "metrics" .metricsFrom) "api" (dict "http" .apiFrom "metrics" .metricsFrom) }}
+{{- $servers := dict "manager" (dict "webhook" .webhookFrom "metrics" .metricsFrom) "api" (dict "http" .apiFrom "endpoints" .endpointsFrom "metrics" .metricsFrom) }}
 {{- range $component, $peersByPort := $servers }}
 ---
 apiVersion: networking.k8s.io/v1

@@ -29,6 +29,8 @@ type bound struct {
 	sql    string
 	types  []uint32
 	values [][]byte
+	// origins has, for each parameter that settling has added, the place of the one that it repeats.
+	origins []int
 }
 
 func bind(statement source.Statement) (*bound, error) {
@@ -103,6 +105,7 @@ func (b *bound) settle(refused *pgconn.PgError) bool {
 		b.types[number-1] = pgtype.TextOID
 	case refused.Code == ambiguousParameter && start >= 0 && end <= len(sql) && string(sql[start:end]) == named[0]:
 		b.types, b.values = append(b.types, pgtype.TextOID), append(b.values, b.values[number-1])
+		b.origins = append(b.origins, number-1)
 		b.sql = string(sql[:start]) + "$" + strconv.Itoa(len(b.types)) + string(sql[end:])
 	default:
 		return false

@@ -12,12 +12,15 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 	"github.com/jackc/pgx/v5/pgproto3"
+	"k8s.io/utils/lru"
 
 	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
 
 type database struct {
 	pool source.Pool[conn]
+	// shapes has a *shape for each shapeKey of late.
+	shapes *lru.Cache
 }
 
 // Open checks config, and connects when the first call needs it.
@@ -32,7 +35,7 @@ func Open(config source.Config) (source.Database, error) {
 	settings.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
 		return pgproto3.NewFrontend(bufio.NewReaderSize(r, 128<<10), w)
 	}
-	db := &database{}
+	db := &database{shapes: lru.New(shapesKept)}
 	db.pool.Dial = func(ctx context.Context) (conn, error) {
 		c, err := pgconn.ConnectConfig(ctx, settings)
 		return conn{c}, err

@@ -15,12 +15,20 @@ import (
 
 func (db *database) Query(ctx context.Context, statement source.Statement) (source.Rows, error) {
 	return source.Stream(ctx, func(ctx context.Context) (source.Cursor, error) {
+		b, err := bind(statement)
+		if err != nil {
+			return nil, fault.QueryFailed.Default(err)
+		}
+		key := shapeKey(b)
+		if c, err := db.repeat(ctx, key, b, statement.Timeout); c != nil || err != nil {
+			return c, err
+		}
 		tx, err := db.begin(ctx, "READ ONLY", statement.Timeout)
 		if err != nil {
 			return nil, err
 		}
 		c := &cursor{tx: tx}
-		if err := c.open(statement); err != nil {
+		if err := c.open(statement, key); err != nil {
 			defer tx.release()
 			return nil, tx.failure(fault.QueryFailed, err)
 		}
@@ -29,13 +37,15 @@ func (db *database) Query(ctx context.Context, statement source.Statement) (sour
 }
 
 type cursor struct {
-	tx       *transaction
+	tx *transaction
+	// exchange, for a repeat, has the answers that follow the result.
+	exchange *pgconn.MultiResultReader
 	result   *pgconn.ResultReader
 	columns  []datatype.Column
 	decoders []decoder
 }
 
-func (c *cursor) open(statement source.Statement) error {
+func (c *cursor) open(statement source.Statement, key string) error {
 	b, fields, err := c.tx.prepare(statement)
 	if err != nil {
 		return err
@@ -44,12 +54,7 @@ func (c *cursor) open(statement source.Statement) error {
 	if len(fields) == 0 {
 		return source.ErrNotAQuery
 	}
-	formats := make([]int16, len(fields))
-	c.columns, c.decoders = make([]datatype.Column, len(fields)), make([]decoder, len(fields))
-	for i, field := range fields {
-		c.columns[i], c.decoders[i], formats[i] = reader(field)
-		c.columns[i].Native = nativeOf(field)
-	}
+	formats := c.describe(fields)
 	c.result = c.tx.conn.ExecPrepared(c.tx.ctx, "", b.values, nil, formats)
 	sameType := func(a, b pgconn.FieldDescription) bool { return a.DataTypeOID == b.DataTypeOID }
 	if !slices.EqualFunc(fields, c.result.FieldDescriptions(), sameType) {
@@ -58,7 +63,21 @@ func (c *cursor) open(statement source.Statement) error {
 		}
 		return errors.New("the query's columns changed while it was starting: run it again")
 	}
+	if len(key) <= maxShapeSQL {
+		c.tx.db.shapes.Add(key, &shape{sql: b.sql, types: b.types, origins: b.origins, formats: formats})
+	}
 	return nil
+}
+
+// describe gives the cursor its columns, and returns the formats in which their values must come.
+func (c *cursor) describe(fields []pgconn.FieldDescription) []int16 {
+	formats := make([]int16, len(fields))
+	c.columns, c.decoders = make([]datatype.Column, len(fields)), make([]decoder, len(fields))
+	for i, field := range fields {
+		c.columns[i], c.decoders[i], formats[i] = reader(field)
+		c.columns[i].Native = nativeOf(field)
+	}
+	return formats
 }
 
 func (c *cursor) Columns() []datatype.Column { return c.columns }
@@ -86,6 +105,8 @@ func (c *cursor) Next(vectors []datatype.Vector) (size int, err error) {
 }
 
 func (c *cursor) Close() {
-	_, _ = c.result.Close()
+	if _, _ = c.result.Close(); c.exchange != nil {
+		_ = c.exchange.Close() // Release sees what state that has left.
+	}
 	c.tx.release()
 }

@@ -16,9 +16,24 @@ import (
 )
 
 // localSettings make text forms the same on every server, and have it read SQL as sqltext does.
-const localSettings = `SET LOCAL client_encoding = 'UTF8'; SET LOCAL standard_conforming_strings = on;
-SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO'; SET LOCAL IntervalStyle = 'postgres';
-SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = 'hex'`
+var localSettings = []string{
+	"SET LOCAL client_encoding = 'UTF8'", "SET LOCAL standard_conforming_strings = on",
+	"SET LOCAL TimeZone = 'UTC'", "SET LOCAL DateStyle = 'ISO'", "SET LOCAL IntervalStyle = 'postgres'",
+	"SET LOCAL extra_float_digits = 3", "SET LOCAL bytea_output = 'hex'",
+}
+
+// opening begins a transaction.
+func opening(mode string, timeout time.Duration) []string {
+	statements := append([]string{"BEGIN " + mode}, localSettings...)
+	if timeout > 0 {
+		statements = append(statements, fmt.Sprintf("SET LOCAL statement_timeout = %d", min(timeout.Milliseconds()+1, math.MaxInt32)))
+	}
+	return statements
+}
+
+// closing ends a transaction that is not committed. A rollback undoes settings and temporary tables,
+// but not a session's advisory locks.
+var closing = []string{"ROLLBACK", "SELECT pg_catalog.pg_advisory_unlock_all()"}
 
 // transaction is one call's hold on a connection. It ends with release.
 type transaction struct {
@@ -31,10 +46,7 @@ type transaction struct {
 }
 
 func (db *database) begin(ctx context.Context, mode string, timeout time.Duration) (*transaction, error) {
-	tx := &transaction{db: db, ctx: ctx, opening: "BEGIN " + mode + "; " + localSettings, timeout: timeout, started: time.Now()}
-	if timeout > 0 {
-		tx.opening += fmt.Sprintf("; SET LOCAL statement_timeout = %d", min(timeout.Milliseconds()+1, math.MaxInt32))
-	}
+	tx := &transaction{db: db, ctx: ctx, opening: strings.Join(opening(mode, timeout), "; "), timeout: timeout, started: time.Now()}
 	var err error
 	tx.conn, err = db.pool.Get(ctx, func(ctx context.Context, c conn) error { return c.Exec(ctx, tx.opening).Close() })
 	return tx, err
@@ -75,9 +87,7 @@ func (tx *transaction) commit(code fault.Code) error {
 func (tx *transaction) release() {
 	ctx, cancel := context.WithTimeout(tx.ctx, source.Grace)
 	defer cancel()
-	// A rollback undoes settings and temporary tables, but not a session's advisory locks.
-	const rollback = "ROLLBACK; SELECT pg_catalog.pg_advisory_unlock_all()"
-	clean := !tx.conn.IsClosed() && (tx.conn.TxStatus() == 'I' || tx.conn.Exec(ctx, rollback).Close() == nil)
+	clean := !tx.conn.IsClosed() && (tx.conn.TxStatus() == 'I' || tx.conn.Exec(ctx, strings.Join(closing, "; ")).Close() == nil)
 	if clean && ctx.Err() == nil {
 		tx.db.pool.Put(tx.conn)
 	} else {
@@ -95,6 +105,7 @@ func refusal(err error) *pgconn.PgError {
 
 // The SQLSTATE codes and classes that are acted on.
 const (
+	protocolViolation      = "08P01"
 	dataException          = "22"
 	activeTransaction      = "25001"
 	invalidTermination     = "2D000"

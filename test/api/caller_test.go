@@ -1,0 +1,96 @@
+package api
+
+import (
+	"net/http"
+	"net/http/cookiejar"
+	"testing"
+
+	"github.com/oauth2-proxy/mockoidc"
+	. "github.com/onsi/gomega"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+const (
+	fromCaller   = "pipeline.execution.parameter_from_caller"
+	lacksCallers = "pipeline.execution.caller_value_missing"
+)
+
+func TestNoSurfaceLetsARequestGiveTheCallersParameter(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	const honest, forged = `{"parameters": {"year": 2026}}`, `{"parameters": {"year": 2026, "customer": 77}}`
+	program, _ := s.key("program", `"kind": "api", "role": "author", "attributes": {"customer_id": "42"}`)
+	blank, _ := s.key("blank", `"kind": "api", "role": "author", "attributes": {"customer_id": ""}`)
+	for route, rows := range map[string]string{"POST /pipelines/shop.purchases/run": "result.rows", "POST /pipelines/shop.purchases/nodes/purchases/run": "rows"} {
+		s.Expect(program.must(route, honest).text(rows)).To(Equal(rowsOf42))
+		s.Expect(program.call(route, forged)).To(refused(400, fromCaller))
+		s.Expect(s.admin.call(route, forged)).To(refused(400, fromCaller))
+		s.Expect(s.admin.call(route, honest)).To(refused(403, lacksCallers))
+		s.Expect(blank.call(route, honest)).To(refused(403, lacksCallers))
+	}
+	s.Expect(s.endpointKey("nobody", `"paths": ["/"]`).call(purchases2026)).To(refused(403, lacksCallers))
+	agent, _ := s.key("agent", `"kind": "mcp", "attributes": {"customer_id": "77"}`)
+	s.Expect(agent.tool("pipelines_execute", `{"id": "shop/purchases", "parameters": {"year": 2026}}`).text("result.rows")).To(Equal(rowsOf77))
+	s.Expect(agent.tool("pipelines_execute", `{"id": "shop/purchases", "parameters": {"year": 2026, "customer": 42}}`).Code).To(Equal(fromCaller))
+
+	// A stamp that names a key is not believed, and neither is a value.
+	id := program.must("GET /auth/me").text("key.id")
+	s.MustApply(manifest("Execution", "given", "{pipeline: {id: shop/purchases}, parameters: {year: 2026, customer: 77}}"))
+	s.MustApply(manifest("Execution", `stamped, annotations: {datapipelines.dev/requested-by: '{"user": "admin", "key": "`+id+`"}'}`,
+		"{pipeline: {id: shop/purchases}, parameters: {year: 2026}}"))
+	s.Eventually(func() string { return s.admin.must("GET /executions/given").text("error.code") }).Should(Equal(fromCaller))
+	s.Eventually(func() string { return s.admin.must("GET /executions/stamped").text("phase") }).Should(Equal("ABORTED"))
+	s.Expect(s.admin.call("PUT /schedules/nightly", `{"pipeline": {"id": "shop/purchases"}, "cron": "0 2 * * *", "parameters": {"year": 2026, "customer": 77}}`)).
+		To(refused(400, fromCaller))
+}
+
+func TestAChildTakesItsParameterFromItsParentsCaller(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	const child = `{"id": "child", "type": "PIPELINE", "pipeline": {"id": "shop/purchases", "version": 1}, "output": {"target": "caller"}, "parameters": `
+	s.Expect(s.admin.call("POST /pipelines", `{"id": "test/forger", "definition": {"nodes": [`+child+`{"year": 2026, "customer": 77}}]}}`)).
+		To(refused(400, "pipeline.validation.from_caller_invalid"))
+
+	// The check's value stands in for the caller at release, in the child too.
+	s.release("parent", `parameters: {whose: {type: BIGINTEGER, fromCaller: {attribute: customer_id}}}, nodes: [`+child+`{"year": 2026}}],
+		checks: [{id: two, source: tempdb, sql: SELECT * FROM result, parameters: {whose: 42}, expected: {rowCount: 2}}]`)
+	s.publish("parent", "")
+	s.Expect(s.customer("77").rows("GET //api/test/v1/parent")).To(Equal(rowsOf77))
+	s.Expect(s.customer("42").rows("GET //api/test/v1/parent")).To(Equal(rowsOf42))
+	s.Eventually(s.recorded).WithArguments(`SELECT count(*) FROM runs WHERE workspace = :ws AND kind = 'child' AND requested_by LIKE '%customer%'`).Should(ConsistOf("2"))
+}
+
+func TestAPersonsClaimFillsAParameterAndNoOtherClaimIsStamped(t *testing.T) {
+	t.Parallel()
+	s := newEmptySite(t)
+	provider, err := mockoidc.Run()
+	s.Expect(err).NotTo(HaveOccurred())
+	defer provider.Shutdown() //nolint:errcheck // The test has ended.
+	r := s.replica("--oidc-issuer="+provider.Issuer(), "--oidc-client-id="+provider.ClientID, "--oidc-scopes=email,groups,profile", "DP_OIDC_CLIENT_SECRET="+provider.ClientSecret)
+	s.Expect(s.Create(t.Context(), &rbacv1.RoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: "viewers"}, Subjects: []rbacv1.Subject{{Kind: rbacv1.GroupKind, Name: "oidc:north"}},
+		RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "datapipelines-viewer"},
+	})).To(Succeed())
+	s.release("mine", `parameters: {regions: {type: STRING, list: true, fromCaller: {claim: groups}}},
+		nodes: [{id: mine, type: DQL, source: tempdb, sql: "SELECT region FROM (VALUES ('north'), ('south'), ('west')) AS t (region) WHERE region IN (:regions) ORDER BY 1"}]`)
+
+	provider.QueueUser(&mockoidc.MockUser{Subject: "1", Email: "viewer@example.com", EmailVerified: true, Phone: "555-0100", Groups: []string{"north", "west"}})
+	jar, _ := cookiejar.New(nil)
+	response, err := (&http.Client{Jar: jar}).Get(r.url + "/login")
+	s.Expect(err).NotTo(HaveOccurred())
+	defer response.Body.Close()
+	var viewer caller
+	for _, cookie := range response.Cookies() {
+		if cookie.Name == "dp_session" {
+			viewer = s.admin.with("Authorization", "Bearer "+cookie.Value).with("DP-Workspace", s.Namespace)
+		}
+	}
+	s.Eventually(func() string { return viewer.call("POST /pipelines/test.mine/run", "{}").text("result.rows") }).Should(Equal(`[["north"],["west"]]`))
+	stamp, err := s.Kubectl("", "get", "executions", "-o", `jsonpath={.items[0].metadata.annotations.datapipelines\.dev/requested-by}`)
+	s.Expect(parse(stamp).text("claims"), err).To(Equal(`{"groups":["north","west"]}`))
+
+	// An attribute is no claim.
+	program, _ := s.key("program", `"kind": "api", "attributes": {"groups": "south"}`)
+	s.Expect(program.call("POST /pipelines/test.mine/run", "{}")).To(refused(403, lacksCallers))
+}

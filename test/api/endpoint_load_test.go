@@ -1,0 +1,88 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+func TestTwoCustomersNeverSeeEachOthersRowsUnderLoadWithTheCacheOn(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	// So short a time has hits, misses and replacements all happen at once.
+	s.admin.must("PUT /endpoints/purchases", `{"path": "/shop/v1/purchases/{year}", "pipeline": {"id": "shop/purchases"}, "cache": "20ms"}`)
+	customers, rows := []caller{s.customer("42"), s.customer("77")}, []string{rowsOf42, rowsOf77}
+	s.Expect(customers[0].rows(purchases2026)).To(Equal(rowsOf42))
+	hammer(t, 3000, 24, func(n int) (caller, string, func(int, string) bool) {
+		return customers[n%2], "/api/shop/v1/purchases/2026", hasRows(rows[n%2])
+	})
+	s.Eventually(s.recorded).WithArguments(`SELECT count(DISTINCT (actor, details->>'cached')) FROM audit_events WHERE workspace = :ws AND name = 'endpoint.called'`).
+		Should(ConsistOf("4"), "each customer has had both hits and misses")
+}
+
+// It is not parallel, since it counts all of the API server's writes.
+func TestCallsWriteNothingToKubernetesAndAllTheirHistoryOutlastsAStop(t *testing.T) {
+	const calls = 5000
+	s := newShop(t)
+	s.admin.must("PUT /endpoints/purchases", `{"path": "/shop/v1/purchases/{year}", "pipeline": {"id": "shop/purchases"}}`)
+	r := s.replica()
+	acme := s.customer("42").on(r)
+	s.Expect(acme.rows(purchases2026)).To(Equal(rowsOf42))
+	s.awaitReady("pods", "--all")
+	objects := func() string {
+		printed, err := s.Kubectl("", "get", "dp,pods,secrets,configmaps,events", "-o", "jsonpath={range .items[*]}{.metadata.name}@{.metadata.resourceVersion} {end}")
+		s.Expect(err).NotTo(HaveOccurred(), printed)
+		return printed
+	}
+	writes := func() (count float64) {
+		metrics, err := s.Kubectl("", "get", "--raw", "/metrics")
+		s.Expect(err).NotTo(HaveOccurred())
+		for _, counter := range regexp.MustCompile(`(?m)^etcd_requests_total\{.*operation="(?:create|update|delete)".*\} (\S+)$`).FindAllStringSubmatch(metrics, -1) {
+			var n float64
+			_, _ = fmt.Sscan(counter[1], &n)
+			count += n
+		}
+		return count
+	}
+
+	before, written := objects(), writes()
+	s.Expect(written).To(BeNumerically(">", 0))
+	hammer(t, calls, 16, func(int) (caller, string, func(int, string) bool) {
+		return acme, "/api/shop/v1/purchases/2026", hasRows(rowsOf42)
+	})
+	s.Expect(r.Process.Signal(syscall.SIGTERM)).To(Succeed())
+	s.Expect(r.Wait()).To(Succeed())
+
+	s.Expect(objects()).To(Equal(before))
+	// Leases, and the namespaces of earlier tests, are written whatever else happens.
+	s.Expect(writes() - written).To(BeNumerically("<", calls/20))
+	s.Expect(s.recorded(`SELECT (SELECT count(*) FROM runs WHERE workspace = :ws AND kind = 'endpoint' AND phase = 'SUCCEEDED') || ' ' ||
+		(SELECT count(*) FROM audit_events WHERE workspace = :ws AND name = 'endpoint.called')`)).To(ConsistOf(fmt.Sprint(calls+1, " ", calls+1)))
+}
+
+func TestCallsPastWhatAWorkspaceHoldsAreTurnedAwayAndTheRestAnswered(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	// Two runs at a time keep the test from taking the database's connections.
+	s.MustApply(manifest("Datasource", "narrow", "{dialect: postgres, urlSecretRef: {name: db, key: uri}, maxConcurrency: 2}"))
+	s.MustApply(manifest("Workspace", "default", "{limits: {maxRunsPerIdentity: 5}}"))
+	s.release("held", `nodes: [{id: wait, type: DQL, source: narrow, sql: SELECT pass() AS passed}]`)
+	s.publish("held", `, "timeout": "5m"`)
+	acme := s.customer("42")
+	const calls = 40
+	var turnedAway atomic.Int32
+	hammer(t, calls, calls, func(int) (caller, string, func(int, string) bool) {
+		return acme, "/api/test/v1/held", func(status int, body string) bool {
+			if status == http.StatusTooManyRequests && turnedAway.Add(1) == calls-5 {
+				s.openGate()
+			}
+			return status == http.StatusTooManyRequests || hasRows("[[1]]")(status, body)
+		}
+	})
+	s.Expect(turnedAway.Load()).To(BeEquivalentTo(calls - 5))
+}
