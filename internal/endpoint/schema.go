@@ -1,6 +1,7 @@
 package endpoint
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -50,7 +51,7 @@ func SchemaOf(parameter v1alpha1.Parameter) Schema {
 	}
 	if parameter.Default != nil {
 		value, _ := plan.Value(parameter, parameter.Default.Raw) // It is valid.
-		schema["default"] = apiextensionsv1.JSON{Raw: value.JSON()}
+		schema["default"] = spell(value)
 	}
 	return schema
 }
@@ -58,9 +59,9 @@ func SchemaOf(parameter v1alpha1.Parameter) Schema {
 func itemSchema(parameter v1alpha1.Parameter) Schema {
 	declared, constraints := datatype.Type(parameter.Type), parameter.Constraints
 	schema := maps.Clone(forms[declared])
-	spelled := func(given apiextensionsv1.JSON) apiextensionsv1.JSON {
+	spelled := func(given apiextensionsv1.JSON) any {
 		value, _ := datatype.FromJSON(declared, given.Raw) // It is valid.
-		return apiextensionsv1.JSON{Raw: value.JSON()}
+		return spell(value)
 	}
 	// JSON Schema bounds only what JSON has as a number.
 	for keyword, bound := range map[string]*apiextensionsv1.JSON{"minimum": constraints.Min, "maximum": constraints.Max} {
@@ -78,7 +79,7 @@ func itemSchema(parameter v1alpha1.Parameter) Schema {
 	if constraints.Pattern != "" {
 		schema["pattern"] = "^(?:" + constraints.Pattern + ")$"
 	}
-	var choices []apiextensionsv1.JSON
+	var choices []any
 	for _, choice := range constraints.OneOf {
 		choices = append(choices, spelled(choice))
 	}
@@ -86,4 +87,22 @@ func itemSchema(parameter v1alpha1.Parameter) Schema {
 		schema["enum"] = choices
 	}
 	return schema
+}
+
+// spell gives a value the form that its schema says.
+func spell(value datatype.Value) any {
+	switch {
+	case value.Null:
+		return nil
+	case value.List:
+		items := []any{}
+		for _, item := range value.Items() {
+			items = append(items, spell(item))
+		}
+		return items
+	case forms[value.Type]["type"] == "string":
+		return value.Text
+	default:
+		return json.RawMessage(value.Text)
+	}
 }

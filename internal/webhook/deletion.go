@@ -19,7 +19,8 @@ func (a *Admission) admitDeletion(ctx context.Context, w *write) error {
 	if err := a.mayDelete(ctx, w); err != nil && !a.goingAway(ctx, w.namespace) {
 		return err
 	}
-	if _, versioned := w.old.(v1alpha1.Member); versioned && !w.dryRun {
+	_, versioned := w.old.(v1alpha1.Member)
+	if _, published := w.old.(*v1alpha1.Endpoint); (versioned || published) && !w.dryRun {
 		a.Journal.Deleting(w.old, w.attribution())
 	}
 	return nil

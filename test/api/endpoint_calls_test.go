@@ -61,7 +61,7 @@ func TestABadCallHearsOfEveryProblemAtOnce(t *testing.T) {
 	s.Expect(bad.text("details.problems.*.path")).To(Equal(
 		`["parameters.a","parameters.b","parameters.format","parameters.interval_start","parameters.nope","parameters.c"]`))
 	s.Expect(acme.call("GET //api/shop/v1/purchases/1999?status=lost&customer=77&format=xml").text("details.problems.*.code")).To(Equal(
-		`["result.format.unsupported","pipeline.execution.parameter_from_caller","pipeline.execution.constraint_violated","pipeline.execution.constraint_violated"]`))
+		`["result.format.unsupported","pipeline.execution.parameter_from_caller","pipeline.execution.constraint_violation","pipeline.execution.constraint_violation"]`))
 	s.Expect(acme.call(purchases2026 + "?a=%zz").Status).To(Equal(400))
 	s.Expect(acme.call("GET //api/shop/v1/purchases/")).To(refused(404, "endpoint.lookup.not_found"))
 	for _, method := range []string{"POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"} {
@@ -151,18 +151,18 @@ func TestASlowCallIsAnsweredWithAURLThatOnlyItsKeyCanUse(t *testing.T) {
 func TestALargeResultArrivesWholeAndAFailureTellsAKeyOnlyItsCode(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.release("many", `parameters: {n: {type: INTEGER, required: true}},
-		nodes: [{id: many, type: DQL, source: db, sql: "SELECT md5(i::text) AS hash, 1 / :n AS secret FROM generate_series(0, :n) i"}]`)
+	s.release("many", `parameters: {last: {type: INTEGER, required: true}},
+		nodes: [{id: many, type: DQL, source: db, sql: "SELECT md5(i::text) AS hash, 1 / :last AS secret FROM generate_series(0, :last) i"}]`)
 	s.publish("many", `, "cache": "1m"`)
 	acme := s.customer("42")
 	for _, n := range []string{"1", "2", "99999", "99999"} {
-		lines := strings.Fields(acme.must("GET //api/test/v1/many?format=csv&n=" + n).Body)
+		lines := strings.Fields(acme.must("GET //api/test/v1/many?format=csv&last=" + n).Body)
 		s.Expect(lines[len(lines)-1]).To(HavePrefix(s.db.Run(t, "SELECT md5('"+n+"')")[0]))
 		s.Expect(s.db.Run(t, "SELECT "+n+" + 2")).To(ConsistOf(strconv.Itoa(len(lines))))
 	}
 
-	failed := acme.call("GET //api/test/v1/many?n=0")
-	s.Expect(failed.Code).To(Equal("pipeline.node.query_failed"))
+	failed := acme.call("GET //api/test/v1/many?last=0")
+	s.Expect(failed.Code).To(Equal("pipeline.node.query_execution_failed"))
 	s.Expect(failed.Body).NotTo(ContainSubstring("division"))
 	s.Eventually(func() string {
 		return s.admin.call("GET /executions/" + failed.Header.Get("DP-Execution-Id")).text("error.message")

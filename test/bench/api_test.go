@@ -21,7 +21,7 @@ import (
 
 const exampleFiles = "../../examples/monthly-revenue/monthly-revenue"
 
-// installation is a dp dev, by the variables of its env file.
+// installation is a dp dev, by the variables of its env file, and its PID.
 type installation map[string]string
 
 func startInstallation(b *testing.B) installation {
@@ -42,7 +42,7 @@ func startInstallation(b *testing.B) installation {
 			b.Fatalf("dp dev did not come up: %v", err)
 		}
 	}
-	i := installation{}
+	i := installation{"PID": fmt.Sprint(dev.Process.Pid)}
 	for line := range strings.Lines(string(exports)) {
 		name, value, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(line, "export ")), "=")
 		i[name] = value
