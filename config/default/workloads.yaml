@@ -233,6 +233,23 @@ spec:
     - {name: http, port: 80, targetPort: http}
     - {name: metrics, port: 8080, targetPort: metrics}
 ---
+# The published endpoints and nothing else, so this one may be public.
+apiVersion: v1
+kind: Service
+metadata:
+  name: datapipelines-endpoints
+  namespace: "datapipelines-system"
+  labels:
+    app.kubernetes.io/name: datapipelines
+    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/component: endpoints
+spec:
+  selector:
+    app.kubernetes.io/name: datapipelines
+    app.kubernetes.io/component: api
+  ports:
+    - {name: http, port: 80, targetPort: endpoints}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -293,6 +310,7 @@ spec:
               value: postgres://datapipelines:$(PASSWORD)@datapipelines-postgresql/datapipelines?sslmode=disable
           ports:
             - {name: http, containerPort: 8000}
+            - {name: endpoints, containerPort: 8001}
             - {name: metrics, containerPort: 8080}
             - {name: probes, containerPort: 8081}
           startupProbe:
@@ -468,6 +486,7 @@ spec:
       app.kubernetes.io/component: api
   policyTypes: [Ingress]
   ingress:
+    - ports: [{protocol: TCP, port: endpoints}]
     - ports: [{protocol: TCP, port: http}]
     - ports: [{protocol: TCP, port: metrics}]
       from: [{"namespaceSelector":{}}]
