@@ -14,6 +14,8 @@ type Impact struct {
 	Nodes []string `json:"nodes"`
 	// Columns are those that are made from the changed ones, where the change is to some columns.
 	Columns []ColumnID `json:"columns"`
+	// Wholly are the nodes of which it reaches the rows as a whole, and so any column.
+	Wholly []string `json:"-"`
 	// Consumers are the endpoints, schedules, dashboards and exposures among the nodes.
 	Consumers []string `json:"consumers"`
 	Pipelines []string `json:"pipelines"`
@@ -30,6 +32,8 @@ func (g *Graph) Impact(name string, columns ...string) Impact {
 	for _, id := range g.spread(name, columns) {
 		if reached[id.Node] = true; id.Column != "" && id.Column != touched && id.Node != name {
 			impact.Columns = append(impact.Columns, id)
+		} else if id.Column == "" {
+			impact.Wholly = append(impact.Wholly, id.Node)
 		}
 	}
 	owners := map[string]bool{}
