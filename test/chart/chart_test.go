@@ -15,8 +15,9 @@ const everything = `
 image: {repository: team/dp, tag: "1", pullSecrets: [registry]}
 namespaces: [finance, sales]
 ingress: {enabled: true, host: dp.example.com, tlsSecretName: dp-tls, className: nginx, annotations: {a: b}}
+endpoints: {ingress: {enabled: true, host: data.example.com}}
 monitoring: {serviceMonitor: true, alertRules: true, labels: {release: prometheus}}
-networkPolicy: {apiFrom: [{ipBlock: {cidr: 10.0.0.0/8}}]}
+networkPolicy: {apiFrom: [{ipBlock: {cidr: 10.0.0.0/8}}], endpointsFrom: [{ipBlock: {cidr: 192.0.2.0/24}}]}
 pods:
   labels: {team: data, app.kubernetes.io/component: theirs}
   nodeSelector: {pool: data}
@@ -69,9 +70,10 @@ func TestEachOptionReachesItsObject(t *testing.T) {
 	g, rendered := NewWithT(t), objects(t, everything)
 	for key, texts := range map[string][]string{
 		"Ingress/platform/datapipelines-api":               {"host: dp.example.com", "secretName: dp-tls", "ingressClassName: nginx"},
+		"Ingress/platform/datapipelines-endpoints":         {"host: data.example.com", "service:\n            name: datapipelines-endpoints"},
 		"ServiceMonitor/platform/datapipelines-monitoring": {"release: prometheus"},
 		"PrometheusRule/platform/datapipelines-monitoring": {"alert: DatapipelinesRecordDown", "{{ $labels.workspace }}"},
-		"NetworkPolicy/platform/datapipelines-api":         {"cidr: 10.0.0.0/8"},
+		"NetworkPolicy/platform/datapipelines-api":         {"cidr: 10.0.0.0/8", "cidr: 192.0.2.0/24\n    ports:\n    - port: endpoints"},
 		"Deployment/platform/datapipelines-manager": {
 			"image: team/dp:1", "--namespaces=finance,sales", `"imagePullSecrets":["registry"]`, "team: data", "pool: data", "key: data", "collector",
 		},

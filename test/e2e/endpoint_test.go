@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"net/http"
+	"regexp"
 	"testing"
 
 	. "github.com/onsi/gomega"

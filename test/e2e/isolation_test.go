@@ -27,10 +27,10 @@ func (s *site) certificate() map[string][]byte {
 	return secret.Data
 }
 
-// forward returns a loopback address that leads to an executor's port, past any NetworkPolicy.
-func (s *site) forward(pod string) (address string) {
+// forward returns a loopback address that leads to a pod's port, past any NetworkPolicy.
+func (s *site) forward(namespace, target, port string) (address string) {
 	s.t.Helper()
-	cmd := exec.CommandContext(s.t.Context(), "kubectl", "-n", s.Name, "port-forward", "--address=127.0.0.1", pod, ":8443")
+	cmd := exec.CommandContext(s.t.Context(), "kubectl", "-n", namespace, "port-forward", "--address=127.0.0.1", target, ":"+port)
 	printed, err := cmd.StdoutPipe()
 	s.Expect(err).NotTo(HaveOccurred())
 	s.Expect(cmd.Start()).To(Succeed())
@@ -58,7 +58,7 @@ func TestAnExecutorHasNothingThatOpensAnotherNamespacesRuns(t *testing.T) {
 	authority.AppendCertsFromPEM(files["ca.crt"])
 	served, err := tls.X509KeyPair(theirs.certificate()["tls.crt"], theirs.certificate()["tls.key"])
 	ours.Expect(err).NotTo(HaveOccurred())
-	connection, err := tls.Dial("tcp", theirs.forward(run.Status.Executor),
+	connection, err := tls.Dial("tcp", theirs.forward(theirs.Name, run.Status.Executor, "8443"),
 		&tls.Config{Certificates: []tls.Certificate{pair}, RootCAs: authority, ServerName: served.Leaf.DNSNames[0]})
 	ours.Expect(err).NotTo(HaveOccurred())
 	defer connection.Close()
