@@ -39,7 +39,7 @@ demo-down: ## Stop the demo, and delete its data.
 
 .PHONY: test
 test: test-ui ## Run the tests against real PostgreSQL, PgBouncer, MariaDB, MySQL, kube-apiserver and Chromium.
-	$(call with,kubernetes npm) TZ=Asia/Tokyo hack/servers run go test -timeout 25m ./...
+	$(call with,kubernetes shells npm) TZ=Asia/Tokyo hack/servers run go test -timeout 25m ./...
 
 .PHONY: test-ui
 test-ui: build ## Test the web UI in Chromium, against dp dev. RUN=release picks some.

@@ -72,7 +72,7 @@ func (t *TableName) missing() error {
 }
 
 // ask runs one of a datasource's catalog queries, and gives the rows as text. NULL is empty.
-func (c *Call) ask(ctx context.Context, about *TableName, choose func(catalogSQL) string) (lines [][]string, err error) {
+func (c *Call) ask(ctx context.Context, about *TableName, choose func(catalogSQL) string) ([][]string, error) {
 	datasource, err := c.datasource(ctx, about.Datasource)
 	if err != nil {
 		return nil, err
@@ -89,19 +89,7 @@ func (c *Call) ask(ctx context.Context, about *TableName, choose func(catalogSQL
 	if err != nil {
 		return nil, err
 	}
-	err = datatype.Each(rows, func(batch *datatype.Batch) error {
-		for row := range batch.Len {
-			line := make([]string, len(batch.Vectors))
-			for i, column := range rows.Columns() {
-				if v := &batch.Vectors[i]; !v.Null[row] {
-					line[i] = string(column.AppendText(nil, v, row))
-				}
-			}
-			lines = append(lines, line)
-		}
-		return nil
-	})
-	return lines, err
+	return datatype.Lines(rows)
 }
 
 func numberIn(text string) *int64 {

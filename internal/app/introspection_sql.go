@@ -22,7 +22,10 @@ const (
 	postgresUsable    = `n.nspname !~ '^pg_' AND n.nspname <> 'information_schema' AND has_schema_privilege(n.oid, 'USAGE')`
 	postgresTable     = `c.relname = :table AND {{ if .schema }}n.nspname = :schema{{ else }}pg_table_is_visible(c.oid){{ end }}`
 	postgresEstimate  = `CASE WHEN c.reltuples >= 0 AND c.relkind <> 'v' THEN c.reltuples::bigint END AS estimate`
-	mysqlSchema       = `{{ if .schema }}:schema{{ else }}DATABASE(){{ end }}`
+	sqliteTable       = `t.type IN ('table', 'view') AND t.name NOT LIKE 'sqlite\_%' ESCAPE '\' {{ if .schema }}AND :schema = 'main'{{ end }}`
+	duckDBTable       = `database_name = current_database() AND schema_name = {{ if .schema }}:schema{{ else }}'main'{{ end }} AND table_name = :table`
+	trinoSchema = `table_schema = {{ if .schema }}:schema{{ else }}current_schema{{ end }}`
+	mysqlSchema = `{{ if .schema }}:schema{{ else }}DATABASE(){{ end }}`
 )
 
 // MySQL 8 gives some of its catalog's text as binary, hence the casts.
@@ -64,5 +67,46 @@ var catalogs = map[v1alpha1.Dialect]catalogSQL{
 			FROM information_schema.tables t LEFT JOIN information_schema.statistics s
 			  ON s.table_schema = ` + mysqlSchema + ` AND s.table_name = :table
 			WHERE t.table_schema = ` + mysqlSchema + ` AND t.table_name = :table GROUP BY 1, 2, s.index_name ORDER BY 3`,
+	},
+	v1alpha1.SQLite: {
+		version: `SELECT sqlite_version() AS version`,
+		schemas: `SELECT 'main' AS name`,
+		tables:  `SELECT 'main' AS place, t.name, t.type, NULL AS remark, NULL AS estimate FROM sqlite_schema t WHERE ` + sqliteTable + ` ORDER BY 2`,
+		columns: `
+			SELECT 'main' AS place, c.name, c.type, NOT c."notnull" AS nullable, c.pk > 0 AS is_key, NULL AS remark
+			FROM sqlite_schema t, pragma_table_info(t.name) c WHERE ` + sqliteTable + ` AND t.name = :table ORDER BY c.cid`,
+		stats: `
+			SELECT NULL AS estimate, NULL AS bytes, i.name, i.sql FROM sqlite_schema t
+			LEFT JOIN sqlite_schema i ON i.type = 'index' AND i.tbl_name = t.name WHERE ` + sqliteTable + ` AND t.name = :table ORDER BY 3`,
+	},
+	v1alpha1.DuckDB: {
+		version: `SELECT version() AS version`,
+		schemas: `SELECT schema_name FROM duckdb_schemas() WHERE database_name = current_database() ORDER BY 1`,
+		tables: `
+			SELECT schema_name, name, kind, comment, estimate FROM (
+			  SELECT database_name, schema_name, table_name AS name, 'table' AS kind, comment, estimated_size AS estimate FROM duckdb_tables()
+			  UNION ALL SELECT database_name, schema_name, view_name, 'view', comment, NULL FROM duckdb_views() WHERE NOT internal)
+			WHERE database_name = current_database() {{ if .schema }}AND schema_name = :schema{{ end }} ORDER BY 1, 2`,
+		columns: `
+			SELECT schema_name, column_name, data_type, is_nullable::int AS nullable, EXISTS (
+			         FROM duckdb_constraints() k WHERE k.table_oid = c.table_oid AND constraint_type = 'PRIMARY KEY' AND c.column_name IN constraint_column_names
+			       )::int AS is_key, comment
+			FROM duckdb_columns() c WHERE ` + duckDBTable + ` ORDER BY column_index`,
+		stats: `
+			SELECT estimated_size, NULL AS bytes, index_name, i.sql
+			FROM duckdb_tables() LEFT JOIN duckdb_indexes() i USING (database_name, schema_name, table_name) WHERE ` + duckDBTable + ` ORDER BY 3`,
+	},
+	v1alpha1.Trino: {
+		version: `SELECT version() AS version`,
+		schemas: `SELECT schema_name FROM information_schema.schemata WHERE schema_name <> 'information_schema' ORDER BY 1`,
+		tables: `
+			SELECT table_schema, table_name, if(table_type = 'VIEW', 'view', 'table') AS kind, NULL AS remark, NULL AS estimate
+			FROM information_schema.tables WHERE ` + trinoSchema + ` ORDER BY 2`,
+		columns: `
+			SELECT table_schema, column_name, data_type, if(is_nullable = 'NO', 0, 1) AS nullable, 0 AS is_key, comment
+			FROM information_schema.columns WHERE ` + trinoSchema + ` AND table_name = :table ORDER BY ordinal_position`,
+		stats: `
+			SELECT NULL AS estimate, NULL AS bytes, NULL AS name, NULL AS parts
+			FROM information_schema.tables WHERE ` + trinoSchema + ` AND table_name = :table`,
 	},
 }

@@ -25,7 +25,6 @@ type devOptions struct {
 
 func newDev() *cobra.Command {
 	options := devOptions{settings: controller.DefaultSettings()}
-	options.settings.Workspaces.Defaults.Pods.Files = true
 	cmd := &cobra.Command{
 		Use:   "dev",
 		Short: "Run a whole installation on this machine, kept in a folder",

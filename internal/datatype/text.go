@@ -101,3 +101,20 @@ func appendInfinity(dst []byte, sign int64) []byte {
 }
 
 func appendPair(dst []byte, n int64) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }
+
+// Lines reads rows to their end, and spells each value. NULL is empty.
+func Lines(rows Rows) (lines [][]string, err error) {
+	err = Each(rows, func(batch *Batch) error {
+		for row := range batch.Len {
+			line := make([]string, len(batch.Vectors))
+			for i, column := range rows.Columns() {
+				if v := &batch.Vectors[i]; !v.Null[row] {
+					line[i] = string(column.AppendText(nil, v, row))
+				}
+			}
+			lines = append(lines, line)
+		}
+		return nil
+	})
+	return lines, err
+}

@@ -8,13 +8,19 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
+	"github.com/datapipelines-dev/datapipelines/internal/source/duckdb"
 	"github.com/datapipelines-dev/datapipelines/internal/source/mysql"
 	"github.com/datapipelines-dev/datapipelines/internal/source/postgres"
+	"github.com/datapipelines-dev/datapipelines/internal/source/sqlite"
+	"github.com/datapipelines-dev/datapipelines/internal/source/trino"
 )
 
 var drivers = map[v1alpha1.Dialect]func(source.Config) (source.Database, error){
 	v1alpha1.Postgres: postgres.Open,
 	v1alpha1.MySQL:    mysql.Open,
+	v1alpha1.SQLite:   sqlite.Open,
+	v1alpha1.DuckDB:   duckdb.Open,
+	v1alpha1.Trino:    trino.Open,
 }
 
 // forgetAfter is how long a pool is kept that no run uses, such as one whose password has changed.

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 
@@ -14,7 +15,7 @@ import (
 
 func onEachServer(t *testing.T, test func(t *testing.T, db servers.Database)) {
 	t.Helper()
-	for _, server := range []servers.Server{servers.Postgres, servers.MariaDB, servers.MySQL} {
+	for _, server := range []servers.Server{servers.Postgres, servers.MariaDB, servers.MySQL, servers.SQLite, servers.DuckDB} {
 		t.Run(string(server), func(t *testing.T) { test(t, server.New(t)) })
 	}
 }
@@ -34,6 +35,9 @@ func TestMergeUpdatesByItsKeysAloneAndRefusesRowsThatItCannotTellApart(t *testin
 			return writing(t, db, "FROM (VALUES "+values+") v(ID, shop, code, price)", "mode: merge, keys: [shop, id]")
 		}
 		merged := []string{"a 1 1.01 old", "a 2 2.00 old", "b 1 3.00 old", "b 2 new"}
+		if db.Server == servers.SQLite {
+			merged = []string{"a 1 1.005 old", "a 2 2 old", "b 1 3 old", "b 2 new"}
+		}
 		stored := func() []string { return db.Run(t, "SELECT concat_ws(' ', shop, id, price, kept) FROM t ORDER BY 1") }
 		r := merge("(1, 'a', 1, 1.005), (2, 'b', 4, NULL)")
 		for range 2 {
@@ -43,7 +47,7 @@ func TestMergeUpdatesByItsKeysAloneAndRefusesRowsThatItCannotTellApart(t *testin
 		merge("(1, 'a', 1, 9), (1, 'a', 1, 8)").fails(fault.RowsInvalid, "2 rows have the key")
 		merge("(1, 'a', 1, 9), (NULL, 'a', 7, 8)").fails(fault.RowsInvalid, "NULL in its key")
 		// Another unique column is no key: the row is refused, and does not take the other's place.
-		merge("(1, 'a', 1, 9), (9, 'z', 2, 9)").fails(fault.WriteFailed, "uplicate")
+		merge("(1, 'a', 1, 9), (9, 'z', 2, 9)").fails(fault.WriteFailed, map[bool]string{true: "UNIQUE", false: "uplicate"}[db.Server == servers.SQLite])
 		writing(t, db, "SELECT 1 AS id", "mode: merge, keys: [shop]").fails(fault.ColumnInvalid, `the key "shop"`)
 		writing(t, db, "SELECT 1 AS id", "mode: merge, keys: [id]").succeeds()
 		r.Expect(stored()).To(Equal(merged))
@@ -102,17 +106,32 @@ func TestANewColumnFailsOrIsIgnoredOrAdded(t *testing.T) {
 	})
 }
 
-func TestACreatedTableHoldsEveryValueAndKeepsNativeTypesBetweenLikeDialects(t *testing.T) {
+func TestACreatedTableHoldsEveryValue(t *testing.T) {
 	onEachServer(t, func(t *testing.T, db servers.Database) {
 		const values = `SELECT 2 i, 9007199254740993 l, 0.1::FLOAT f, 0.1::DOUBLE d, 12345678901234567890.12 n, '東京' s, '\xFF'::BLOB b,
 			DATE '2026-01-31' AS day, TIME '08:05:00.000001' AS clock, TIMESTAMPTZ '2026-01-31 08:05:00.000001' AS instant`
 		writing(t, db, values, "mode: append, create: true").succeeds()
 		written := pipeline(t, nodes(node("q", "DQL", "tempdb", values, ""))).succeeds()
+		if db.Server == servers.SQLite {
+			// All its integers and floats have 64 bits.
+			written = strings.NewReplacer("[2,", `["2",`, "0.1,0.1", "0.10000000149011612,0.1").Replace(written)
+		}
 		NewWithT(t).Expect(pipeline(t, nodes(node("q", "DQL", "db", "SELECT * FROM t", "")), db).succeeds()).To(Equal(written))
 
+	})
+}
+
+func TestACreatedTableKeepsNativeTypesBetweenLikeDialects(t *testing.T) {
+	onEachServer(t, func(t *testing.T, db servers.Database) {
 		declared := "a smallint, b varchar(7), c decimal(9,3), d timestamp(3), e uuid, f jsonb, g int[], h interval"
 		types := "SELECT string_agg(format_type(atttypid, atttypmod), ', ' ORDER BY attnum) FROM pg_attribute WHERE attrelid = '%s'::regclass AND attnum > 0"
-		if db.Server != servers.Postgres {
+		switch db.Server {
+		case servers.Postgres:
+		case servers.SQLite:
+			declared, types = "a SMALLINT, b VARCHAR(7), c NUMERIC(9,3), d TIMESTAMP, e UUID", "SELECT type FROM pragma_table_info('%s')"
+		case servers.DuckDB:
+			declared, types = "a utinyint, b uuid, c decimal(9,3), d timestamp_ms, e int[], f struct(x date), g interval", "SELECT column_type FROM (DESCRIBE %s)"
+		default:
 			declared = "a smallint, b varchar(7), c decimal(9,3), d datetime(3), e bigint unsigned, f json, g varbinary(4), h bit(5), i year"
 			types = "SELECT column_type FROM information_schema.columns WHERE table_schema = database() AND table_name = '%s' ORDER BY ordinal_position"
 		}

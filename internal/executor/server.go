@@ -42,6 +42,10 @@ func Serve(ctx context.Context, settings Settings) error {
 	if err := os.MkdirAll(settings.SpillDir, 0o700); err != nil {
 		return err
 	}
+	// Drivers keep their temporary files there too, since a pod can write nowhere else.
+	if err := os.Setenv("TMPDIR", settings.SpillDir); err != nil {
+		return err
+	}
 	rs := newRuns(settings)
 	calls := &http.Server{Addr: settings.Address, Handler: rs.routes(), TLSConfig: tlsConfig, ReadHeaderTimeout: headerTimeout}
 	probes := &http.Server{Addr: settings.ProbeAddress, Handler: http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}), ReadHeaderTimeout: headerTimeout}

@@ -47,6 +47,8 @@ func Start(ctx context.Context, dir string, settings controller.Settings, api ap
 	if err != nil {
 		return nil, err
 	}
+	// Each workspace has its files in the folder, so none need ask for them.
+	settings.Workspaces.Defaults.Pods.Files = true
 	p := &Plane{Settings: settings, API: api, folder: f, kubernetes: &kubernetes{folder: f}}
 	if err := p.start(ctx); err != nil {
 		p.Stop()

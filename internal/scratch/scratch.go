@@ -33,8 +33,11 @@ type Limits struct {
 // DB is one scratch database. It is a source.Database, whose Write makes the table that it fills.
 type DB struct {
 	handle mapping.Database
-	spill  string
-	limits Limits
+	// path and fileSettings are those of a datasource's file.
+	path         string
+	fileSettings [][2]string
+	spill        string
+	limits       Limits
 	// uses and service tell a Pool whether the database may serve again.
 	uses    int
 	service service
@@ -43,14 +46,20 @@ type DB struct {
 // Open makes an empty database that spills into a new folder below spillDir. Its statements can reach
 // that folder and the given files, and no others.
 func Open(spillDir string, limits Limits, files ...string) (*DB, error) {
-	spill, err := os.MkdirTemp(spillDir, "dp-scratch-")
+	db, err := open(spillDir, &DB{limits: limits}, files)
 	if err != nil {
-		return nil, fault.ScratchFailed.Errorf("making a folder to spill into: %w", err)
+		return nil, fault.ScratchFailed.Errorf("opening the scratch database: %w", err)
 	}
-	db := &DB{spill: spill, limits: limits}
+	return db, nil
+}
+
+func open(spillDir string, db *DB, files []string) (_ *DB, err error) {
+	if db.spill, err = os.MkdirTemp(spillDir, "dp-scratch-"); err != nil {
+		return nil, fmt.Errorf("making a folder to spill into: %w", err)
+	}
 	if err := db.open(files); err != nil {
 		db.Close()
-		return nil, fault.ScratchFailed.Errorf("opening the scratch database: %w", err)
+		return nil, err
 	}
 	return db, nil
 }
@@ -59,20 +68,20 @@ func (db *DB) open(files []string) error {
 	var config mapping.Config
 	mapping.CreateConfig(&config)
 	defer mapping.DestroyConfig(&config)
-	for _, setting := range [][2]string{
+	for _, setting := range append([][2]string{
 		{"temp_directory", db.spill},
 		{"memory_limit", strconv.Itoa(db.limits.MemoryMb) + "MiB"},
 		{"threads", strconv.Itoa(cmp.Or(db.limits.Threads, min(runtime.GOMAXPROCS(0), defaultMaxThreads)))},
 		{"autoinstall_known_extensions", "false"},
 		{"autoload_known_extensions", "false"},
 		{"allow_persistent_secrets", "false"},
-	} {
+	}, db.fileSettings...) {
 		if mapping.SetConfig(config, setting[0], setting[1]) == mapping.StateError {
 			return fmt.Errorf("DuckDB refuses %s = %s", setting[0], setting[1])
 		}
 	}
 	var message string
-	if mapping.OpenExt("", &db.handle, config, &message) == mapping.StateError {
+	if mapping.OpenExt(db.path, &db.handle, config, &message) == mapping.StateError {
 		return errors.New(message)
 	}
 	s, err := db.connect(context.Background())

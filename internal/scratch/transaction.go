@@ -13,6 +13,10 @@ type Transaction struct{ session *session }
 // Begin starts a transaction whose statements stop when ctx ends.
 func (db *DB) Begin(ctx context.Context) (*Transaction, error) {
 	db.service.note("", "")
+	return db.begin(ctx)
+}
+
+func (db *DB) begin(ctx context.Context) (*Transaction, error) {
 	s, err := db.connect(ctx)
 	if err != nil {
 		return nil, err
@@ -29,7 +33,7 @@ func (t *Transaction) Exec(statement source.Statement) (int64, error) {
 	return t.session.exec(statement)
 }
 
-// Write is as for a DB.
+// Write is as for a DB. The table may be in the schema temp.
 func (t *Transaction) Write(table string, rows datatype.Rows) (int64, error) {
 	return t.session.write(table, rows)
 }
@@ -47,6 +51,15 @@ func (t *Transaction) Query(statement source.Statement) (source.Rows, error) {
 type borrowedRows struct{ *rows }
 
 func (b borrowedRows) Close() { b.free() }
+
+// Commit does so unless the context has ended. It is not interrupted, so its outcome is known.
+func (t *Transaction) Commit() error {
+	if !t.session.unwatch() {
+		return source.Cause(t.session.ctx)
+	}
+	t.session.ctx = context.WithoutCancel(t.session.ctx)
+	return t.session.execSQL("COMMIT")
+}
 
 // Close rolls back whatever is not committed.
 func (t *Transaction) Close() { t.session.close() }

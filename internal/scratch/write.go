@@ -20,19 +20,16 @@ const (
 // Write makes the table, and fills it. It is one transaction, so a failure leaves no table.
 func (db *DB) Write(ctx context.Context, table source.Table, rows datatype.Rows) (int64, error) {
 	db.service.note(table.Name, "")
-	s, err := db.connect(ctx)
+	tx, err := db.begin(ctx)
 	if err != nil {
 		return 0, err
 	}
-	defer s.close()
-	if err := s.execSQL("BEGIN"); err != nil {
-		return 0, err
-	}
-	count, err := s.write(table.Name, rows)
+	defer tx.Close()
+	count, err := tx.Write(table.Name, rows)
 	if err != nil {
 		return 0, err
 	}
-	return count, s.execSQL("COMMIT")
+	return count, tx.Commit()
 }
 
 func (s *session) write(table string, rows datatype.Rows) (int64, error) {
@@ -74,7 +71,11 @@ func (w *writer) create() error {
 	for i, column := range w.columns {
 		declared[i] = quote(column.Name) + " " + declare(column.Column)
 	}
-	return w.execSQL("CREATE TABLE " + quoteTable(w.table) + " (" + strings.Join(declared, ", ") + ")")
+	verb := "CREATE TABLE "
+	if schema, _ := splitTable(w.table); schema == "temp" {
+		verb = "CREATE TEMPORARY TABLE "
+	}
+	return w.execSQL(verb + quoteTable(w.table) + " (" + strings.Join(declared, ", ") + ")")
 }
 
 func (w *writer) append(batch *datatype.Batch) error {

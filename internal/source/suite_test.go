@@ -15,9 +15,14 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/manifest"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
+	"github.com/datapipelines-dev/datapipelines/internal/source/duckdb"
 	"github.com/datapipelines-dev/datapipelines/internal/source/mysql"
 	"github.com/datapipelines-dev/datapipelines/internal/source/postgres"
+	"github.com/datapipelines-dev/datapipelines/internal/source/sqlite"
+	"github.com/datapipelines-dev/datapipelines/internal/source/trino"
+	"github.com/datapipelines-dev/datapipelines/internal/sqltext"
 	"github.com/datapipelines-dev/datapipelines/test/servers"
 )
 
@@ -26,7 +31,11 @@ var (
 	onlyPostgres = everyServer[:1]
 	bothMySQLs   = everyServer[1:]
 	pooledToo    = append([]servers.Server{servers.PgBouncer}, everyServer...)
+	bothFiles    = []servers.Server{servers.SQLite, servers.DuckDB}
+	onlyTrino    = []servers.Server{servers.Trino}
 )
+
+func and(lists ...[]servers.Server) []servers.Server { return slices.Concat(lists...) }
 
 const (
 	null    = "∅"
@@ -53,10 +62,18 @@ func on(t *testing.T, each []servers.Server, test func(f *fixture)) {
 }
 
 func open(config source.Config) (source.Database, error) {
-	if strings.HasPrefix(config.URL, "mysql") {
+	switch scheme, path, _ := strings.Cut(config.URL, ":"); scheme {
+	case "mysql":
 		return mysql.Open(config)
+	case "trino":
+		return trino.Open(config)
+	case "sqlite":
+		return sqlite.Open(source.Config{Path: path, Local: true})
+	case "duckdb":
+		return duckdb.Open(source.Config{Path: path, Local: true})
+	default:
+		return postgres.Open(config)
 	}
-	return postgres.Open(config)
 }
 
 // with opens another driver on the same database.
@@ -70,7 +87,7 @@ func (f *fixture) with(config source.Config) *fixture {
 	return &other
 }
 
-// pick chooses what is right for the fixture's dialect.
+// pick chooses what is right for the fixture's dialect. All but MySQL are near enough to PostgreSQL.
 func (f *fixture) pick(forPostgres, forMySQL string) string {
 	if strings.HasPrefix(f.URL, "mysql") {
 		return forMySQL
@@ -152,6 +169,16 @@ func spell(rows datatype.Rows) (answer, error) {
 		return nil
 	})
 	return a, err
+}
+
+// bound runs a query whose values are bound as a node's would be.
+func (f *fixture) bound(sql string, values map[string]datatype.Value) ([][]string, error) {
+	template, err := sqltext.Parse("", sql, nil)
+	f.Expect(err).NotTo(HaveOccurred())
+	dialect, _ := manifest.DialectOf(f.URL)
+	statement, err := template.Render(dialect, values)
+	f.Expect(err).NotTo(HaveOccurred())
+	return f.query(statement.SQL, statement.Args...)
 }
 
 func (f *fixture) query(sql string, args ...datatype.Value) ([][]string, error) {

@@ -3,11 +3,36 @@ package source
 import (
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 )
+
+// ErrTakesNoRows refuses an output to a datasource that can only be changed by its own statements.
+var ErrTakesNoRows = fault.WriteFailed.Errorf("Trino takes no output, since it cannot store one in a single transaction: " +
+	"write to a lake or a database that Trino reads, or use a DML node with INSERT ... SELECT")
+
+const namePart = "\\s*(`(?:[^`\x00]|``)+`|\"(?:[^\"\x00]|\"\")+\"|[^\\s.`\"\x00]+)\\s*"
+
+var tableName = regexp.MustCompile(`^(?:` + namePart + `\.)?` + namePart + `$`)
+
+// Parts reads the table's name as SQL does, in either kind of quotes. The schema may be empty.
+func (t Table) Parts() (schema, table string, valid bool) {
+	parts := tableName.FindStringSubmatch(t.Name)
+	if parts == nil {
+		return "", "", false
+	}
+	return unquote(parts[1]), unquote(parts[2]), true
+}
+
+func unquote(part string) string {
+	if part == "" || part[0] != '`' && part[0] != '"' {
+		return part
+	}
+	return strings.ReplaceAll(part[1:len(part)-1], part[:1]+part[:1], part[:1])
+}
 
 // Match finds, for each column, its place among the names of the table's columns: by exact
 // spelling, or else by the one name that differs only in case.
@@ -38,6 +63,11 @@ func (t Table) Match(columns []datatype.Column, names []string) ([]int, error) {
 // Missing is the failure of a write to a table that does not exist.
 func (t Table) Missing() error {
 	return fault.WriteTargetMissing.Errorf("table %s does not exist: create it first, or give the output create: true", t.Name)
+}
+
+// IsView is the refusal to replace a view's rows.
+func (t Table) IsView() error {
+	return fault.WriteFailed.Errorf("%s is a view, and replacing its rows would change the tables behind it: name a table", t.Name)
 }
 
 // Cascades is the refusal to replace a table whose rows cannot be deleted without changing another's.

@@ -43,10 +43,43 @@ var conversions = []conversion{
 	{"now()", "time", ""},
 	{"1.50", "varchar(4)", "1.50"},
 	{"'ééé'", "varchar(3)", "ééé"},
+	{`'\xff'::bytea`, "text", ""},
+}
+
+// lengths are for the dialects that hold a text to one.
+var lengths = []conversion{
 	{"'abcd'", "varchar(3)", ""},
 	{"'abc '", "varchar(3)", ""},
 	{"'abc '", "char(3)", "abc"},
-	{`'\xff'::bytea`, "text", ""},
+}
+
+var duckDBConversions = []conversion{
+	{"-1", "utinyint", ""},
+	{"1.5", "hugeint", ""},
+	{"170141183460469231731687303715884105727", "hugeint", "170141183460469231731687303715884105727"},
+	{"timestamp '2026-01-31 08:05:00.5'", "timestamp_s", ""},
+	{"timestamp '2026-01-31 08:05:00.5'", "timestamp_ms", "2026-01-31 08:05:00.5"},
+	{"'f0e1'", "uuid", ""},
+	{"'m'", "enum('s', 'xl')", ""},
+	{"'[1, 2]'", "int[]", "[1, 2]"},
+	{"'[1.5]'", "int[]", ""},
+}
+
+var sqliteConversions = []conversion{
+	{"1.005", "decimal(6,2)", "1.005"},
+	{"9223372036854775000.00", "numeric", "9223372036854775000"},
+	{"1234567890.1234567891", "numeric", ""},
+	{"1234567890.1234567891", "text", "1234567890.1234567891"},
+	{"1234567890.1234567891", "", "1234567890.1234567891"},
+	{"1.5", "int", ""},
+	{"'12abc'", "int", ""},
+	{"'NaN'::float8", "real", ""},
+	{"9007199254740993", "real", ""},
+	{"'007'", "string", ""},
+	{"'007'", "", "007"},
+	{"2", "boolean", ""},
+	{"timestamp '2026-01-31 08:05:00'", "datetime", "2026-01-31 08:05:00"},
+	{"timestamp '2026-01-31 00:00:01'", "date", ""},
 }
 
 var postgresConversions = []conversion{
@@ -80,12 +113,15 @@ var mysqlConversions = []conversion{
 }
 
 func TestAWriteRoundsToADeclaredScaleAndLosesNothingElse(t *testing.T) {
-	on(t, everyServer, func(f *fixture) {
+	on(t, and(everyServer, bothFiles), func(f *fixture) {
 		from := f.with(source.Config{URL: servers.Setting(f.t, "POSTGRES")})
-		cases := slices.Concat(conversions, mysqlConversions)
-		if f.Server == servers.Postgres {
-			cases = slices.Concat(conversions, postgresConversions)
-		}
+		cases := map[servers.Server][]conversion{
+			servers.Postgres: slices.Concat(conversions, lengths, postgresConversions),
+			servers.MariaDB:  slices.Concat(conversions, lengths, mysqlConversions),
+			servers.MySQL:    slices.Concat(conversions, lengths, mysqlConversions),
+			servers.DuckDB:   slices.Concat(conversions, duckDBConversions),
+			servers.SQLite:   sqliteConversions,
+		}[f.Server]
 		var create, read strings.Builder
 		var want []string
 		for i, c := range cases {
@@ -109,10 +145,10 @@ func TestAWriteRoundsToADeclaredScaleAndLosesNothingElse(t *testing.T) {
 }
 
 func TestARowThatTheTableRefusesFailsTheWholeWrite(t *testing.T) {
-	on(t, everyServer, func(f *fixture) {
+	on(t, and(everyServer, bothFiles), func(f *fixture) {
 		f.client(`CREATE TABLE parent (id int PRIMARY KEY); INSERT INTO parent VALUES (1);
 			CREATE TABLE t (id int PRIMARY KEY, v int NOT NULL CHECK (v > 0), p int, FOREIGN KEY (p) REFERENCES parent (id)); INSERT INTO t VALUES (-1, 1, 1)`)
-		for _, columns := range []string{"least(n, 4999) AS id, 1 AS v", "n AS id, nullif(n, 5000) AS v", "n AS id, 5000 - n AS v", "n AS id, 1 AS v, n AS p", "n AS id"} {
+		for _, columns := range []string{"CASE n WHEN 5000 THEN 1 ELSE n END AS id, 1 AS v", "n AS id, nullif(n, 5000) AS v", "n AS id, 5000 - n AS v", "n AS id, 1 AS v, n AS p", "n AS id"} {
 			f.Expect(errorOf(f.replace("t", "SELECT "+columns+" FROM ("+f.series(5000)+") s"))).To(failure(fault.WriteFailed), columns)
 			f.Expect(f.client("SELECT id FROM t")).To(lines("-1"))
 		}
@@ -136,8 +172,11 @@ func TestColumnsMatchByNameAndTheRestTakeTheirDefaults(t *testing.T) {
 }
 
 func TestTableNamesAreReadAsSQLReadsThemAndStayNames(t *testing.T) {
-	on(t, everyServer, func(f *fixture) {
+	on(t, and(everyServer, bothFiles), func(f *fixture) {
 		odd, schema := f.pick(`"a.b'; ""c"`, "`a.b'; ``c`"), f.pick("public", f.Address(f.t).Path[1:])
+		if f.Server.IsFile() {
+			schema = "main"
+		}
 		f.client("CREATE TABLE t (v int); CREATE TABLE " + odd + " (v int)")
 		for _, name := range []string{f.pick("T", "`t`"), `"t"`, schema + ".t", odd, schema + " . " + odd} {
 			f.Expect(f.write(source.Table{Name: name}, "SELECT 1 AS v")).To(BeEquivalentTo(1), name)
@@ -202,15 +241,15 @@ func TestMySQLRefusesATableThatCannotRollBack(t *testing.T) {
 }
 
 func TestATableCanBeReplacedByAQueryOfItself(t *testing.T) {
-	on(t, pooledToo, func(f *fixture) {
-		f.client("CREATE TABLE t AS SELECT n, repeat('x', 1000) AS pad FROM (" + f.series(20_000) + ") s")
+	on(t, and(pooledToo, bothFiles), func(f *fixture) {
+		f.client("CREATE TABLE t AS SELECT n, '" + strings.Repeat("x", 1000) + "' AS pad FROM (" + f.series(20_000) + ") s")
 		f.Expect(f.replace("t", "SELECT -n AS n, pad FROM t")).To(BeEquivalentTo(20_000))
 		f.Expect(f.client("SELECT sum(n) FROM t")).To(lines("-200010000"))
 	})
 }
 
 func TestConcurrentReplacesLeaveTheRowsOfOne(t *testing.T) {
-	on(t, everyServer, func(f *fixture) {
+	on(t, and(everyServer, bothFiles), func(f *fixture) {
 		f.client("CREATE TABLE t (writer int)")
 		var writes []<-chan error
 		for writer := range 6 {
@@ -262,7 +301,7 @@ func TestReadersSeeTheOldRowsUntilAReplaceCommits(t *testing.T) {
 }
 
 func TestAFailureOfTheRowsIsReturnedAsItIsAndNothingIsStored(t *testing.T) {
-	on(t, pooledToo, func(f *fixture) {
+	on(t, and(pooledToo, bothFiles), func(f *fixture) {
 		f.client("CREATE TABLE t (n int); INSERT INTO t VALUES (-1)")
 		broken := fault.ScratchExhausted.Errorf("no room")
 		f.Expect(errorOf(f.replaceInterrupted(f.t.Context(), f.series(3000), func() error { return broken }))).To(BeIdenticalTo(broken))

@@ -36,7 +36,7 @@ func assemble(dialect v1alpha1.Dialect, text string, slots []printed, values map
 		return Statement{}, err
 	}
 	if dialect == v1alpha1.DuckDB && usesFiles(significant(tokens)) {
-		return Statement{}, errors.New("scratch has no files; rows come and go through nodes' sources and outputs")
+		return Statement{}, errors.New("DuckDB reaches no files here; rows come and go through nodes' sources and outputs")
 	}
 	b := binder{dialect: dialect, tokens: make([]Token, 0, len(tokens)), numbers: map[use]int{}}
 	for i, token := range tokens {
@@ -110,7 +110,7 @@ func (b *binder) fill(slot printed) {
 
 func (b *binder) bind(spelling string, value datatype.Value) {
 	number, seen := b.numbers[use{spelling, value}]
-	if !seen || b.dialect == v1alpha1.MySQL {
+	if !seen || b.dialect == v1alpha1.MySQL || b.dialect == v1alpha1.Trino {
 		b.args = append(b.args, value)
 		number = len(b.args)
 		b.numbers[use{spelling, value}] = number
@@ -120,17 +120,32 @@ func (b *binder) bind(spelling string, value datatype.Value) {
 	case v1alpha1.MySQL:
 		text = "?"
 	case v1alpha1.DuckDB:
-		text = typedForDuckDB(text, value)
+		text = withType(text, value, duckDBTypes)
+	case v1alpha1.SQLite:
+		text = "?" + text[1:]
+	case v1alpha1.Trino:
+		// LIMIT takes a bare placeholder only, and a whole number is sent as one.
+		if text = "?"; value.Type != datatype.Integer || value.Null {
+			text = withType(text, value, trinoTypes)
+		}
 	default:
 	}
 	b.add(Token{Kind: Placeholder, Text: text})
 }
 
-// typedForDuckDB gives a placeholder its value's type. Scratch binds every value as its text, and
+// Each dialect's own names for the types that it does not spell as we do. BIGINTEGER is one past 64 bits.
+var (
+	duckDBTypes = map[datatype.Type]string{datatype.BigInteger: "HUGEINT"}
+	trinoTypes  = map[datatype.Type]string{
+		datatype.BigInteger: "DECIMAL(38,0)", datatype.String: "VARCHAR", datatype.Time: "TIME(6)", datatype.Timestamp: "TIMESTAMP(6)",
+	}
+)
+
+// withType gives a placeholder its value's type. DuckDB and Trino are sent a value as its text, and
 // would otherwise not know a NULL's type, or a query's columns before it runs. A string is left
 // bare, so that it compares with a date or an enum as a literal would.
-func typedForDuckDB(placeholder string, value datatype.Value) string {
-	native := string(value.Type)
+func withType(placeholder string, value datatype.Value, names map[datatype.Type]string) string {
+	native := cmp.Or(names[value.Type], string(value.Type))
 	switch value.Type {
 	case datatype.Null:
 		return placeholder
@@ -141,9 +156,8 @@ func typedForDuckDB(placeholder string, value datatype.Value) string {
 	case datatype.Binary:
 		return "from_base64(" + placeholder + ")"
 	case datatype.BigInteger:
-		native = "BIGINT"
-		if _, err := strconv.ParseInt(cmp.Or(value.Text, "0"), 10, 64); err != nil {
-			native = "HUGEINT"
+		if _, err := strconv.ParseInt(cmp.Or(value.Text, "0"), 10, 64); err == nil {
+			native = "BIGINT"
 		}
 	case datatype.Decimal, datatype.BigDecimal:
 		if value.Float {

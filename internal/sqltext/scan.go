@@ -3,6 +3,7 @@
 package sqltext
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -83,6 +84,10 @@ func next(dialect v1alpha1.Dialect, s string, previous Token) (Kind, int) {
 		specific = nextBigQuery
 	case "snowflake", "redshift":
 		specific = nextSnowflake
+	case v1alpha1.SQLite:
+		specific = nextSQLite
+	case v1alpha1.Trino:
+		specific = nextStandard
 	default:
 	}
 	if kind, length := specific(s); length != 0 {
@@ -95,7 +100,7 @@ func next(dialect v1alpha1.Dialect, s string, previous Token) (Kind, int) {
 		return Space, span(s, isSpace)
 	case isNamePart(c):
 		return Word, span(s, func(c byte) bool { return isNamePart(c) || c == '$' })
-	case c == '?' && (dialect == v1alpha1.MySQL || dialect == v1alpha1.DuckDB):
+	case c == '?' && dialect != v1alpha1.Postgres:
 		return Placeholder, 1
 	case strings.HasPrefix(s, "::"):
 		return Symbol, 2
@@ -111,23 +116,48 @@ func endsOperand(t Token) bool {
 	return t.Kind != Space && (t.Kind != Symbol || t.Text == ")" || t.Text == "]")
 }
 
-// nextPostgres knows the tokens that PostgreSQL and DuckDB have and MySQL lacks.
-func nextPostgres(s string) (Kind, int) {
+// nextStandard knows the standard's strings, quoted names and comments, which are all that Trino has.
+func nextStandard(s string) (Kind, int) {
 	switch c := s[0]; {
 	case c == '\'':
 		return Literal, quoted(s, 0, false)
-	case (c == 'e' || c == 'E') && strings.HasPrefix(s[1:], "'"):
-		return Literal, quoted(s, 1, true)
 	case c == '"':
 		return Quoted, quoted(s, 0, false)
 	case strings.HasPrefix(s, "--"):
 		return Space, span(s, func(c byte) bool { return c != '\n' && c != '\r' })
 	case strings.HasPrefix(s, "/*"):
+		return Space, blockComment(s, false)
+	default:
+		return Space, 0
+	}
+}
+
+// nextPostgres knows what PostgreSQL and DuckDB add to those.
+func nextPostgres(s string) (Kind, int) {
+	switch c := s[0]; {
+	case (c == 'e' || c == 'E') && strings.HasPrefix(s[1:], "'"):
+		return Literal, quoted(s, 1, true)
+	case strings.HasPrefix(s, "/*"):
 		return Space, blockComment(s, true)
 	case c == '$':
 		return dollar(s)
 	default:
-		return Space, 0
+		return nextStandard(s)
+	}
+}
+
+func nextSQLite(s string) (Kind, int) {
+	switch c := s[0]; {
+	case c == '`':
+		return Quoted, quoted(s, 0, false)
+	case c == '[':
+		return Quoted, cmp.Or(strings.IndexByte(s, ']')+1, -1)
+	case c == '$' || c == '@':
+		return Placeholder, 1 + span(s[1:], isNamePart)
+	case strings.HasPrefix(s, "--"):
+		return Space, span(s, func(c byte) bool { return c != '\n' })
+	default:
+		return nextStandard(s)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
+	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
 
 func (p *pipelineValidator) output(path string, node *v1alpha1.Node) {
@@ -43,8 +44,8 @@ func (p *pipelineValidator) output(path string, node *v1alpha1.Node) {
 	p.writeMode(path, output)
 	if output.Datasource == "" || output.Datasource == v1alpha1.Scratch {
 		p.refuse(fault.OutputDatasourceMissing, path+".datasource", "name the Datasource that the rows go to")
-	} else {
-		p.usedDatasource(path+".datasource", output.Datasource, true)
+	} else if spec := p.usedDatasource(path+".datasource", output.Datasource, true); spec != nil && spec.Dialect == v1alpha1.Trino {
+		p.report(true, fault.OutputTargetInvalid, path+".datasource", "%v", source.ErrTakesNoRows)
 	}
 }
 

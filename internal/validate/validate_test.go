@@ -130,8 +130,8 @@ func TestOneMistakeInAPipelineIsOneProblem(t *testing.T) {
 		"nodes: [{id: a, " + write + "mode: append, datasource: pg}}, {id: b, " + write +
 			"mode: replace, datasource: pg}}]": "spec.nodes[1].output.table: a writes t too",
 
-		"nodes: [{id: q, type: DDL, source: tempdb, sql: \"COPY t TO (current_setting('temp_directory') || '/t')\"}]": "spec.nodes[0].sql: scratch has no files",
-		"nodes: [{" + query + "sql: EXPLAIN ANALYZE ATTACH 'other'}]":                                                 "spec.nodes[0].sql: scratch has no files",
+		"nodes: [{id: q, type: DDL, source: tempdb, sql: \"COPY t TO (current_setting('temp_directory') || '/t')\"}]": "spec.nodes[0].sql: DuckDB reaches no files",
+		"nodes: [{" + query + "sql: EXPLAIN ANALYZE ATTACH 'other'}]":                                                 "spec.nodes[0].sql: DuckDB reaches no files",
 
 		"nodes: [{id: a, " + write + "datasource: pg, mode: merge}}]":                      "spec.nodes[0].output.keys: a merge needs",
 		"nodes: [{id: a, " + write + "datasource: pg, mode: append, where: a}}]":           "spec.nodes[0].output.where: where goes with",

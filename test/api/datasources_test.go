@@ -1,10 +1,14 @@
 package api
 
 import (
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
 
+	"github.com/datapipelines-dev/datapipelines/test/harness"
 	"github.com/datapipelines-dev/datapipelines/test/servers"
 )
 
@@ -42,6 +46,39 @@ func TestEveryDialectIsIntrospectedAndProbed(t *testing.T) {
 		s.Expect(db.Run(t, "SELECT count(*) FROM "+odd)).To(Equal([]string{"2"}))
 	}
 	s.Expect(s.Kubectl("", "get", "executions", "-o", "name")).To(BeEmpty())
+}
+
+func TestFilesAndTrinoAreIntrospectedAndProbed(t *testing.T) {
+	t.Parallel()
+	s := newEmptySite(t)
+	files, trino := filepath.Join(harness.Files, s.Namespace), servers.Trino.New(t)
+	s.Expect(os.MkdirAll(files, 0o700)).To(Succeed())
+	s.Secret("trino", trino.URL)
+	for _, db := range []servers.Database{servers.SQLite.File(files + "/sqlite"), servers.DuckDB.File(files + "/duckdb"), trino} {
+		name, where := string(db.Server), "urlSecretRef: {name: trino, key: uri}"
+		db.Run(t, `CREATE TABLE "odd ' name" (code varchar, price decimal(6,2)); INSERT INTO "odd ' name" VALUES ('007', 1.5); CREATE VIEW seen AS SELECT 1 AS n`)
+		at := "/datasources/" + name
+		table := at + "/tables/odd%20'%20name"
+		if db.Server.IsFile() {
+			where = "path: " + name
+			db.Run(t, `CREATE INDEX by_code ON "odd ' name" (code)`)
+		}
+		s.MustApply(manifest("Datasource", name, "{dialect: "+name+", "+where+"}"))
+
+		s.Expect(s.admin.must("POST " + at + "/test").text("server_version")).To(MatchRegexp(`\d`))
+		tables := s.admin.must("GET " + at + "/tables")
+		s.Expect(tables.text("items.*.name") + tables.text("items.*.kind")).To(Equal(`["odd ' name","seen"]["table","view"]`))
+		schema := tables.text("items.0.schema")
+		s.Expect(s.admin.must("GET " + at + "/schemas?limit=200").at("items").value).To(ContainElement(schema))
+		for _, query := range []string{"", "?schema=" + schema} {
+			columns := s.admin.must("GET " + table + "/columns" + query)
+			s.Expect(strings.ToLower(columns.text("columns.*.name") + columns.text("columns.*.type"))).To(Equal(`["code","price"]["varchar","decimal(6,2)"]`))
+			s.Expect(strings.Contains(s.admin.must("GET "+table+"/stats"+query).Body, "by_code")).To(Equal(db.Server.IsFile()))
+			s.Expect(s.admin.must("GET " + table + "/rows" + query).Body).To(ContainSubstring(`[["007",1.50]]`))
+		}
+		s.Expect(s.admin.call("GET " + at + "/tables/absent/columns")).To(refused(404, "datasource.table.not_found"))
+	}
+	s.Expect(s.Kubectl(manifest("Datasource", "out", "{dialect: sqlite, path: ../other/shop.db}"), "apply", "-f", "-")).Error().To(MatchError(ContainSubstring("spec.path")))
 }
 
 func TestAProbeStopsAtItsLimitAndItsTimeoutAndWritesNothing(t *testing.T) {

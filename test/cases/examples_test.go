@@ -1,6 +1,7 @@
 package cases_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -40,4 +41,35 @@ func TestTheChildrenExampleComparesTwoDaysAndReplacesOneInTheWarehouse(t *testin
 	}
 	g.Expect(db.Run(t, "SELECT day, count(*), sum(revenue) FROM daily_revenue GROUP BY 1 ORDER BY 1")).
 		To(Equal([]string{"2026-01-01|3|220.10", "2026-01-02|3|225.30"}))
+}
+
+// copyOf puts an example in a folder where it may make files.
+func copyOf(t *testing.T, example string) (dir string) {
+	t.Helper()
+	dir = t.TempDir()
+	NewWithT(t).Expect(os.CopyFS(dir, os.DirFS("../../examples/"+example))).To(Succeed())
+	return dir
+}
+
+func TestTheMirrorExampleMakesItsTableAndGainsANewColumn(t *testing.T) {
+	g, dir := NewWithT(t), copyOf(t, "mirror")
+	shop, mirror := servers.SQLite.File(dir+"/shop.db"), servers.DuckDB.File(dir+"/mirror.duckdb")
+	mirrored := func(change string) []string {
+		shop.Run(t, change)
+		_, stderr, status := dpPrints(t, "", "run", "shop/mirror", "-f", dir)
+		g.Expect(status).To(BeZero(), stderr)
+		return mirror.Run(t, "FROM products ORDER BY sku")
+	}
+	g.Expect(mirrored(contents(t, dir+"/shop.sql"))).To(Equal([]string{"007|12.50", "a-1|3.00"}))
+	g.Expect(mirrored("ALTER TABLE products ADD since DATE; UPDATE products SET price = 13, since = '2026-01-31' WHERE sku = '007'")).
+		To(Equal([]string{"007|13.00|2026-01-31", "a-1|3.00|"}))
+}
+
+func TestTheTrinoExampleJoinsThereAndKeepsTheAnswerInAFile(t *testing.T) {
+	g, dir, cluster := NewWithT(t), copyOf(t, "trino"), servers.Trino.New(t)
+	_, stderr, status := dpPrints(t, "", "run", "tpch/revenue_by_nation", "-f", dir, "--datasource", "cluster="+cluster.URL, "-p", "since=1998-06-01")
+	g.Expect(status).To(BeZero(), stderr)
+	g.Expect(servers.SQLite.File(dir+"/reports.db").Run(t, "SELECT 25 = count(*), sum(lines), printf('%.2f', sum(revenue)) FROM revenue")).To(Equal(cluster.Run(t, `
+		SELECT 1, count(*), sum(CAST(extendedprice AS decimal(12,2))) FROM tpch.tiny.lineitem
+		WHERE orderkey IN (SELECT orderkey FROM tpch.tiny.orders WHERE orderdate >= DATE '1998-06-01')`)))
 }

@@ -26,6 +26,9 @@ import (
 // must start that part again.
 var Plane *local.Plane
 
+// Files is the folder that has one for the files of each workspace.
+var Files string
+
 // cacheDir is where kubectl keeps what it discovers.
 var cacheDir string
 
@@ -49,7 +52,7 @@ func run(m *testing.M) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	cacheDir = filepath.Join(dir, "kubectl")
+	cacheDir, Files = filepath.Join(dir, "kubectl"), filepath.Join(dir, "files")
 	log, err := os.Create(filepath.Join(dir, "manager.log"))
 	if err != nil {
 		return 0, err

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -21,6 +22,10 @@ const (
 	PgBouncer Server = "pgbouncer"
 	MariaDB   Server = "mariadb"
 	MySQL     Server = "mysql"
+	Trino     Server = "trino"
+	// These two are files, and their programs.
+	SQLite Server = "sqlite"
+	DuckDB Server = "duckdb"
 )
 
 // Database is a fresh database, dropped when its test ends.
@@ -42,8 +47,16 @@ func Setting(t testing.TB, name string) string {
 // New makes an empty database on the server.
 func (s Server) New(t testing.TB) Database {
 	t.Helper()
-	admin := Database{Server: s, URL: Setting(t, strings.ToUpper(string(s)))}
 	name := "test_" + strings.ToLower(rand.Text()[:12])
+	if s.IsFile() {
+		file := s.File(filepath.Join(t.TempDir(), name+".db"))
+		file.Run(t, "CREATE TABLE made (v int); DROP TABLE made")
+		return file
+	}
+	admin := Database{Server: s, URL: Setting(t, strings.ToUpper(string(s)))}
+	if s == Trino {
+		return admin.newSchema(t, name)
+	}
 	admin.Run(t, "CREATE DATABASE "+name)
 	t.Cleanup(func() {
 		if s.speaksPostgres() {
@@ -56,6 +69,12 @@ func (s Server) New(t testing.TB) Database {
 	address.Path = "/" + name
 	return Database{Server: s, URL: address.String()}
 }
+
+// File is the database at a path.
+func (s Server) File(path string) Database { return Database{Server: s, URL: string(s) + ":" + path} }
+
+// IsFile reports whether the server's databases are files.
+func (s Server) IsFile() bool { return s == SQLite || s == DuckDB }
 
 func (s Server) speaksPostgres() bool { return s == Postgres || s == PgBouncer }
 
@@ -79,6 +98,10 @@ func (d Database) Client(t testing.TB, args ...string) *exec.Cmd {
 		return exec.CommandContext(ctx, "psql", append([]string{"-XAtq", "-v", "ON_ERROR_STOP=1", "-d", d.URL}, args...)...)
 	}
 	address := d.Address(t)
+	if d.Server.IsFile() {
+		program := map[Server]string{SQLite: "sqlite3", DuckDB: "duckdb"}[d.Server]
+		return exec.CommandContext(ctx, program, "-batch", "-bail", "-list", "-noheader", "-nullvalue", "", address.Path)
+	}
 	password, _ := address.User.Password()
 	client := exec.CommandContext(ctx, string(d.Server), append([]string{
 		"--no-defaults", "--batch", "--raw", "--skip-column-names", "--default-character-set=utf8mb4",
@@ -91,6 +114,9 @@ func (d Database) Client(t testing.TB, args ...string) *exec.Cmd {
 // Run sends SQL through the server's own client, and returns the lines that it prints.
 func (d Database) Run(t testing.TB, sql string) []string {
 	t.Helper()
+	if d.Server == Trino {
+		return d.post(t, sql)
+	}
 	var stderr strings.Builder
 	client := d.Client(t)
 	client.Stdin, client.Stderr = strings.NewReader(sql), &stderr

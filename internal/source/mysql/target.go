@@ -25,31 +25,15 @@ type target struct {
 	slots   []datatype.Slot
 }
 
-const namePart = "\\s*(`(?:[^`\x00]|``)+`|\"(?:[^\"\x00]|\"\")+\"|[^\\s.`\"\x00]+)\\s*"
-
-var tableName = regexp.MustCompile(`^(?:` + namePart + `\.)?` + namePart + `$`)
-
-// parseTarget reads a table's name as SQL does, in either kind of quotes, and spells it anew.
-func parseTarget(name string) (t *target, valid bool) {
-	parts := tableName.FindStringSubmatch(name)
-	if parts == nil {
-		return nil, false
-	}
-	table := unquote(parts[2])
+// parseTarget spells a table's name anew.
+func parseTarget(given source.Table) (t *target, valid bool) {
+	schema, table, valid := given.Parts()
 	t = &target{name: quote(table), schema: "DATABASE()", table: literal(table)}
-	if parts[1] != "" {
-		schema := unquote(parts[1])
+	if schema != "" {
 		t.qualifier, t.schema = quote(schema)+".", literal(schema)
 		t.name = t.qualifier + t.name
 	}
-	return t, true
-}
-
-func unquote(part string) string {
-	if mark := part[:1]; mark == "`" || mark == `"` {
-		return strings.ReplaceAll(part[1:len(part)-1], mark+mark, mark)
-	}
-	return part
+	return t, valid
 }
 
 func quote(name string) string   { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }

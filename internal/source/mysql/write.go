@@ -48,7 +48,7 @@ var valueErrors = []uint16{
 }
 
 func (s *session) write(table source.Table, rows datatype.Rows) (count int64, err error) {
-	t, valid := parseTarget(table.Name)
+	t, valid := parseTarget(table)
 	if !valid {
 		return 0, table.Missing()
 	}

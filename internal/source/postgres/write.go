@@ -98,7 +98,7 @@ const turnQuery = `SELECT pg_catalog.pg_advisory_xact_lock(pg_catalog.hashtext('
 // readyToDelete takes the turn of a replace, unless it would change another table.
 func (tx *transaction) readyToDelete(table source.Table, target *target) error {
 	if target.kind == view {
-		return fmt.Errorf("%s is a view, and replacing its rows would change the tables behind it: name a table", table.Name)
+		return table.IsView()
 	}
 	if _, err := tx.ask(turnQuery, target.name); err != nil {
 		return err
