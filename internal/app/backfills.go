@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -14,19 +15,19 @@ import (
 
 func init() {
 	define(Operation{
-		Name: "backfills_start", Route: "POST /backfills", Permission: access.WriteBackfills, Reach: People, Writes: true,
+		Name: "backfills_start", Route: "POST /backfills", Permission: access.WriteBackfills, Reach: Clients, Writes: true,
 		Summary: "Run a released pipeline for each window of a past range of time.",
 	}, (*Call).startBackfill)
 	define(Operation{
-		Name: "backfills_list", Route: "GET /backfills", Permission: access.ReadBackfills, Reach: People,
+		Name: "backfills_list", Route: "GET /backfills", Permission: access.ReadBackfills, Reach: Clients,
 		Summary: "List the Backfills, newest first.",
 	}, (*Call).listBackfills)
 	define(Operation{
-		Name: "backfills_get", Route: "GET /backfills/{name}", Permission: access.ReadBackfills, Reach: People,
+		Name: "backfills_get", Route: "GET /backfills/{name}", Permission: access.ReadBackfills, Reach: Clients,
 		Summary: "Read how far a Backfill has come.",
 	}, (*Call).getBackfill)
 	define(Operation{
-		Name: "backfills_cancel", Route: "POST /backfills/{name}/cancel", Permission: access.WriteBackfills, Reach: People, Writes: true,
+		Name: "backfills_cancel", Route: "POST /backfills/{name}/cancel", Permission: access.WriteBackfills, Reach: Clients, Writes: true,
 		Summary: "Stop a Backfill's runs, and start no more.",
 	}, (*Call).cancelBackfill)
 }
@@ -73,14 +74,14 @@ func (c *Call) findBackfill(ctx context.Context, name string) (*v1alpha1.Backfil
 	return object, err
 }
 
-func (c *Call) getBackfill(ctx context.Context, in *objectName) (Backfill, error) {
+func (c *Call) getBackfill(ctx context.Context, in *ObjectName) (Backfill, error) {
 	object, err := c.findBackfill(ctx, in.Name)
 	return backfillOf(object), err
 }
 
-func (c *Call) cancelBackfill(ctx context.Context, in *objectName) (Backfill, error) {
+func (c *Call) cancelBackfill(ctx context.Context, in *ObjectName) (Backfill, error) {
 	object, err := c.findBackfill(ctx, in.Name)
-	if err == nil {
+	if err = cmp.Or(c.requireUnconfined(), err); err == nil {
 		patch := client.MergeFrom(object.DeepCopy())
 		object.Spec.Cancel = true
 		err = c.Cluster.Patch(ctx, object, patch)

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -18,49 +19,45 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/validate"
 )
 
-// No key reaches these: a Schedule's runs would be held neither to the key's datasources nor to its lifetime.
+// A key may prepare a Schedule, try it and stop it. Only a person sets it going.
 func init() {
 	define(Operation{
-		Name: "schedules_list", Route: "GET /schedules", Permission: access.ReadSchedules, Reach: People,
+		Name: "schedules_list", Route: "GET /schedules", Permission: access.ReadSchedules, Reach: Clients,
 		Summary: "List the Schedules, with their next ticks and latest runs.",
 	}, (*Call).listSchedules)
 	define(Operation{
-		Name: "schedules_get", Route: "GET /schedules/{name}", Permission: access.ReadSchedules, Reach: People,
+		Name: "schedules_get", Route: "GET /schedules/{name}", Permission: access.ReadSchedules, Reach: Clients,
 		Summary: "Read a Schedule, with its next ticks and latest runs.",
 	}, (*Call).getSchedule)
 	define(Operation{
-		Name: "schedules_save", Route: "PUT /schedules/{name}", Permission: access.WriteSchedules, Reach: People, Writes: true,
-		Summary: "Make a Schedule, or replace its spec. Its pipeline must be released.",
+		Name: "schedules_save", Route: "PUT /schedules/{name}", Permission: access.WriteSchedules, Reach: Clients, Writes: true,
+		Summary: "Make a Schedule, or replace its spec. Its pipeline must be released. A key saves it with suspend: true, for a person to resume.",
 	}, (*Call).saveSchedule)
 	define(Operation{
 		Name: "schedules_delete", Route: "DELETE /schedules/{name}", Permission: access.WriteSchedules, Reach: People, Writes: true,
 		Summary: "Delete a Schedule, which cancels its runs. Their history stays.",
 	}, (*Call).deleteSchedule)
 	define(Operation{
-		Name: "schedules_run", Route: "POST /schedules/{name}/run", Permission: access.WriteSchedules, Reach: People, Writes: true,
+		Name: "schedules_run", Route: "POST /schedules/{name}/run", Permission: access.WriteSchedules, Reach: Clients, Writes: true,
 		Summary: "Run the latest complete window now, or as soon as the run under way has ended.",
 	}, (*Call).runSchedule)
-	defineScheduleRequest("suspend", "Stop a Schedule's ticks.", schedule.Suspend)
-	defineScheduleRequest("resume", "Let a suspended Schedule's ticks go on.", schedule.Resume)
-	defineScheduleRequest("unblock", "Say that you have looked into the lost run that blocks a Schedule.", schedule.Unblock)
+	defineScheduleRequest("suspend", Clients, "Stop a Schedule's ticks.", schedule.Suspend)
+	defineScheduleRequest("resume", People, "Let a suspended Schedule's ticks go on.", schedule.Resume)
+	defineScheduleRequest("unblock", People, "Say that you have looked into the lost run that blocks a Schedule.", schedule.Unblock)
 }
 
-func defineScheduleRequest(verb, summary string, request schedule.Request) {
+func defineScheduleRequest(verb string, reach Reach, summary string, request schedule.Request) {
 	define(Operation{
-		Name: "schedules_" + verb, Route: "POST /schedules/{name}/" + verb, Permission: access.WriteSchedules, Reach: People, Writes: true, Summary: summary,
-	}, func(c *Call, ctx context.Context, in *objectName) (Schedule, error) {
+		Name: "schedules_" + verb, Route: "POST /schedules/{name}/" + verb, Permission: access.WriteSchedules, Reach: reach, Writes: true, Summary: summary,
+	}, func(c *Call, ctx context.Context, in *ObjectName) (Schedule, error) {
 		object, err := c.askSchedule(ctx, in.Name, request)
 		return scheduleOf(object), err
 	})
 }
 
-type objectName struct {
-	Name string `json:"name"`
-}
-
 // ScheduleDraft is what is written of a Schedule.
 type ScheduleDraft struct {
-	Name string `json:"name"`
+	ObjectName
 	v1alpha1.ScheduleSpec
 }
 
@@ -71,7 +68,7 @@ type Schedule struct {
 }
 
 func scheduleOf(object *v1alpha1.Schedule) Schedule {
-	return Schedule{ScheduleDraft{object.Name, object.Spec}, object.Status}
+	return Schedule{ScheduleDraft{ObjectName{object.Name}, object.Spec}, object.Status}
 }
 
 func (c *Call) listSchedules(ctx context.Context, in *Paging) (List[Schedule], error) {
@@ -95,7 +92,7 @@ func (c *Call) findSchedule(ctx context.Context, name string) (*v1alpha1.Schedul
 	return object, err
 }
 
-func (c *Call) getSchedule(ctx context.Context, in *objectName) (Schedule, error) {
+func (c *Call) getSchedule(ctx context.Context, in *ObjectName) (Schedule, error) {
 	object, err := c.findSchedule(ctx, in.Name)
 	return scheduleOf(object), err
 }
@@ -105,6 +102,9 @@ func (c *Call) saveSchedule(ctx context.Context, in *ScheduleDraft) (Schedule, e
 		return Schedule{}, fault.Problems{{Code: fault.NameInvalid, Path: "name", Message: "a Schedule's name has lowercase letters, digits, hyphens and dots"}}
 	}
 	object := &v1alpha1.Schedule{ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: in.Name}, Spec: in.ScheduleSpec}
+	if c.Key != nil && !in.Suspend {
+		return Schedule{}, fault.Forbidden.Errorf("only a person sets a Schedule going: save it with suspend: true, and ask one to resume it")
+	}
 	if err := c.checkRecurring(ctx, object); err != nil {
 		return Schedule{}, err
 	}
@@ -120,6 +120,9 @@ func (c *Call) saveSchedule(ctx context.Context, in *ScheduleDraft) (Schedule, e
 
 // checkRecurring also refuses what admission only warns of.
 func (c *Call) checkRecurring(ctx context.Context, object v1alpha1.Recurring) error {
+	if err := c.requireUnconfined(); err != nil {
+		return err
+	}
 	if problems := validate.Object(object, nil, c.workspace.Limits()); len(problems) > 0 {
 		return problems
 	}
@@ -128,7 +131,15 @@ func (c *Call) checkRecurring(ctx context.Context, object v1alpha1.Recurring) er
 	return problems.Err()
 }
 
-func (c *Call) deleteSchedule(ctx context.Context, in *objectName) (Done, error) {
+// requireUnconfined keeps out a key that has a list of datasources, to which no later run would be held.
+func (c *Call) requireUnconfined() error {
+	if c.Key != nil && len(c.Key.Datasources) > 0 {
+		return fault.Forbidden.Errorf("%s may use only some datasources, and so changes no Schedule or Backfill", c.describe())
+	}
+	return nil
+}
+
+func (c *Call) deleteSchedule(ctx context.Context, in *ObjectName) (Done, error) {
 	object, err := c.findSchedule(ctx, in.Name)
 	if err != nil {
 		return Done{}, err
@@ -138,7 +149,7 @@ func (c *Call) deleteSchedule(ctx context.Context, in *objectName) (Done, error)
 
 func (c *Call) askSchedule(ctx context.Context, name string, request schedule.Request) (*v1alpha1.Schedule, error) {
 	object, err := c.findSchedule(ctx, name)
-	if err != nil {
+	if err = cmp.Or(c.requireUnconfined(), err); err != nil {
 		return object, err
 	}
 	patch := client.MergeFrom(object.DeepCopy())
@@ -153,7 +164,7 @@ type ScheduledRun struct {
 	Execution string `json:"execution" doc:"The name that its Execution will have."`
 }
 
-func (c *Call) runSchedule(ctx context.Context, in *objectName) (ScheduledRun, error) {
+func (c *Call) runSchedule(ctx context.Context, in *ObjectName) (ScheduledRun, error) {
 	object, err := c.askSchedule(ctx, in.Name, schedule.RunNow)
 	return ScheduledRun{schedule.RunNowName(object)}, err
 }

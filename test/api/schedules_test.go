@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
 )
 
 func TestAReleaserWritesAndRunsASchedule(t *testing.T) {
@@ -27,8 +29,6 @@ func TestAReleaserWritesAndRunsASchedule(t *testing.T) {
 	s.Expect(releaser.call("POST /schedules/leap/unblock")).To(refused(http.StatusConflict, "schedule.run.not_blocked"))
 	s.Expect(releaser.must("POST /schedules/leap/resume").text("suspend")).To(BeEmpty())
 
-	key, _ := s.key("program", `"kind": "api", "role": "releaser"`)
-	s.Expect(key.call("POST /schedules/leap/run").Status).To(Equal(http.StatusForbidden))
 	releaser.must("DELETE /schedules/leap")
 	s.Expect(author.call("GET /schedules/leap")).To(refused(http.StatusNotFound, "schedule.object.not_found"))
 }
@@ -47,4 +47,34 @@ func TestAReleaserStartsAndCancelsABackfill(t *testing.T) {
 	releaser.must("POST /backfills/" + gated + "/cancel")
 	s.Eventually(stuck).Should(Equal("ABORTED"))
 	s.Expect(releaser.must("GET /backfills").text("items.*.status.succeeded")).To(BeElementOf("[0,3]", "[3,0]"))
+}
+
+func TestAnAgentPreparesAScheduleAndBackfillsItAndAPersonSetsItGoing(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	agent, _ := s.key("agent", `"kind": "mcp", "role": "releaser"`)
+	confined, _ := s.key("confined", `"kind": "mcp", "role": "releaser", "datasources": ["db"]`)
+	does := func(name, arguments string) tree {
+		answered := agent.tool(name, arguments)
+		s.Expect(answered.Code).To(BeEmpty(), answered.Body)
+		return answered.tree
+	}
+	forbidden := refused(http.StatusOK, string(fault.Forbidden))
+	const ticks = `"pipeline": {"id": "sales/by_id"}, "cron": "0 0 29 2 *"`
+	const named, suspended, past = `{"name": "leap"}`, `{"name": "leap", "suspend": true, ` + ticks + `}`, `{"from": "2010-01-01", "to": "2025-01-01", ` + ticks + `}`
+
+	s.Expect(agent.tool("schedules_save", `{"name": "leap", `+ticks+`}`)).To(forbidden)
+	does("schedules_save", suspended)
+	does("schedules_run", named)
+	s.Eventually(func() string { return does("schedules_get", named).text("status.runs.0.state") }).Should(Equal("SUCCEEDED"))
+	backfill := `{"name": "` + does("backfills_start", past).text("name") + `"}`
+	s.Eventually(func() string { return does("backfills_get", backfill).text("status.phase") }).Should(Equal("SUCCEEDED"))
+	for name, arguments := range map[string]string{"schedules_save": suspended, "schedules_run": named, "backfills_start": past, "backfills_cancel": backfill} {
+		s.Expect(confined.tool(name, arguments)).To(forbidden, name)
+	}
+
+	s.Expect(agent.tool("schedules_resume", named).Body).To(ContainSubstring("not found"))
+	s.person("releaser").must("POST /schedules/leap/resume")
+	s.Expect(does("schedules_list", "{}").text("items.0.suspend")).To(BeEmpty())
+	s.Expect(does("schedules_suspend", named).text("suspend")).To(Equal("true"))
 }
