@@ -35,10 +35,6 @@ import (
 )
 
 const (
-	headerTimeout = 10 * time.Second
-	idleTimeout   = 2 * time.Minute
-	// drainTimeout is how long the requests under way may take once the pod is to stop.
-	drainTimeout  = 20 * time.Second
 	sweepInterval = time.Minute
 )
 
@@ -77,7 +73,7 @@ func Run(ctx context.Context, cluster *kubernetes.Config, settings Settings) err
 			return err
 		}
 		defer listener.Close()
-		if err := mgr.Add(manager.RunnableFunc(func(ctx context.Context) error { return serve(ctx, port.handler, listener) })); err != nil {
+		if err := mgr.Add(manager.RunnableFunc(func(ctx context.Context) error { return rest.Serve(ctx, port.handler, listener) })); err != nil {
 			return err
 		}
 	}
@@ -105,21 +101,6 @@ func newHandler(application *app.App, settings *Settings) *rest.Server {
 	}
 	server.EnableUI(site)
 	return server
-}
-
-func serve(ctx context.Context, handler http.Handler, listener net.Listener) error {
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
-	defer cancel()
-	_ = server.Shutdown(draining) // What has not ended by then is cut.
-	return server.Close()
 }
 
 func newApp(ctx context.Context, mgr ctrl.Manager, settings *Settings, db *record.DB) (*app.App, error) {

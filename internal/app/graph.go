@@ -23,7 +23,8 @@ func (c GraphChoice) withDrafts() bool { return c.Drafts }
 // readPipelines is what an operation on the graph needs first. The graph needs more.
 var readPipelines = access.Read(v1alpha1.FamilyOf(v1alpha1.KindPipeline))
 
-// defineOnGraph adds an operation that sees nothing but a graph. Its input embeds GraphChoice.
+// defineOnGraph adds an operation that sees nothing but a graph: a workspace's, or that of a project
+// on disk. Its input embeds GraphChoice.
 func defineOnGraph[In interface{ withDrafts() bool }, Out any](op Operation, answer func(*explain.Graph, *In) (Out, error)) {
 	op.Permission, op.Reach = readPipelines, Clients
 	define(op, func(c *Call, ctx context.Context, in *In) (out Out, err error) {
@@ -32,6 +33,13 @@ func defineOnGraph[In interface{ withDrafts() bool }, Out any](op Operation, ans
 			return out, err
 		}
 		return answer(graphOf(holdings, (*in).withDrafts()), in)
+	})
+	defineLocal(op, func(c *localCall, _ context.Context, in *In) (out Out, err error) {
+		state, err := c.Live.State()
+		if err != nil {
+			return out, err
+		}
+		return answer(state.Graph, in)
 	})
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/pipelines"
 	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
+	"github.com/datapipelines-dev/datapipelines/internal/project"
 	"github.com/datapipelines-dev/datapipelines/internal/result"
 	"github.com/datapipelines-dev/datapipelines/internal/wire"
 )
@@ -31,14 +33,21 @@ type projectFlags struct {
 func (f *projectFlags) register(cmd *cobra.Command) {
 	f.files.register(cmd)
 	f.cluster.register(cmd)
+	f.registerDBT(cmd)
+	cmd.Flags().BoolVar(&f.drafts, "drafts", false, "on a cluster, take each working copy in place of its current release")
+	cmd.MarkFlagsMutuallyExclusive("filename", "project", "drafts")
+}
+
+func (f *projectFlags) registerDBT(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.BoolVar(&f.drafts, "drafts", false, "on a cluster, take each working copy in place of its current release")
 	flags.StringVar(&f.dir, "project", "", "the `folder` of a dbt project, which is read and never run")
 	flags.StringVar((*string)(&f.dbt.Dialect), "dialect", "", "with --project, the `adapter` whose SQL it has, such as bigquery")
 	flags.StringVar(&f.dbt.Vars, "vars", "", "with --project, variables as a `YAML` mapping, as dbt takes them")
 	flags.StringVar(&f.dbt.Manifest, "manifest", "", "with --project, a manifest.json `file` in place of the one in its target folder")
-	cmd.MarkFlagsMutuallyExclusive("filename", "project", "drafts")
 }
+
+// folder is the dbt project, for a command that takes the one in the working directory by default.
+func (f *projectFlags) folder() *project.Folder { return project.Open(cmp.Or(f.dir, "."), f.dbt) }
 
 // open loads the project that the flags name.
 func (f *projectFlags) open(cmd *cobra.Command) (*explain.Project, error) {

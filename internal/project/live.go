@@ -4,11 +4,18 @@ package project
 
 import (
 	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/datapipelines-dev/datapipelines/internal/dbt"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/sample"
 )
 
@@ -31,8 +38,38 @@ type Live struct {
 	state *State
 }
 
-// NewLive reads nothing yet.
-func NewLive(load func() (*State, error)) *Live { return &Live{load: load} }
+// Watch is the project that a function loads from manifests in some files and folders.
+func Watch(paths []string, load func() (*explain.Project, error)) *Live {
+	return &Live{load: func() (*State, error) {
+		seen := stamps(paths)
+		loaded, err := load()
+		if err != nil {
+			return nil, fault.ProjectInvalid.Default(err)
+		}
+		return &State{Graph: explain.NewGraph(loaded), Changed: func() bool { return stamps(paths) != seen }}, nil
+	}}
+}
+
+// stamps has the name, size and time of each file that could be a manifest.
+func stamps(paths []string) string {
+	var all strings.Builder
+	for _, root := range paths {
+		// A folder that cannot be read fails the load, and has no stamps until it can.
+		root, _ = filepath.EvalSymlinks(root)
+		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.IsDir() && path != root && strings.HasPrefix(entry.Name(), ".") {
+				return fs.SkipDir
+			}
+			if path == root || slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))) {
+				if info, err := os.Stat(path); err == nil {
+					fmt.Fprintln(&all, path, info.Size(), info.ModTime().UnixNano())
+				}
+			}
+			return nil
+		})
+	}
+	return all.String()
+}
 
 // State is that of the files now. While they cannot be read it is an error, and never an earlier one.
 func (l *Live) State() (*State, error) {
@@ -57,7 +94,7 @@ type Folder struct {
 
 // Open reads nothing yet.
 func Open(dir string, options dbt.Options) *Folder {
-	return &Folder{Dir: dir, Options: options, Live: NewLive(func() (*State, error) { return load(dir, options) })}
+	return &Folder{Dir: dir, Options: options, Live: &Live{load: func() (*State, error) { return load(dir, options) }}}
 }
 
 func load(dir string, options dbt.Options) (*State, error) {
@@ -78,5 +115,5 @@ func (f *Folder) Sample(ctx context.Context, name string) (*sample.Sample, error
 	if err != nil {
 		return nil, err
 	}
-	return sample.Build(ctx, f.Dir, f.Options, state.DBT, node.Name)
+	return sample.Build(ctx, f.Dir, f.Options, state.DBT, node)
 }

@@ -158,7 +158,7 @@ func (f *Folder) preview(proposed []ProposedFile, open bool) (*Preview, error) {
 }
 
 func (p *Preview) compare(before, after *explain.Graph) {
-	p.Review, p.Graph = &review.Review{}, new(after.View())
+	p.Review, p.Graph = review.Compare(before, after), new(after.View())
 	for _, reached := range p.Review.Affected {
 		p.Statuses[reached.Node] = "affected"
 	}

@@ -37,7 +37,7 @@ func NewLocal(local *app.Local, door Door) *Server {
 
 func (d Door) admit(r *http.Request) (*app.Credential, error) {
 	// Another site's name can be made to lead here, and its pages would then be of the same origin.
-	if d.AgentToken == "" && !IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
+	if d.AgentToken == "" && !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
 		return nil, fault.ProjectOriginRefused.Errorf("this server answers to localhost only")
 	}
 	_, origin, _ := strings.Cut(r.Header.Get("Origin"), "://")
@@ -57,7 +57,7 @@ func (d Door) admit(r *http.Request) (*app.Credential, error) {
 	return nil, fault.SessionInvalid.Errorf("that is not this server's token, which is new each time that it starts")
 }
 
-// IsLoopback reports whether a host is this machine, whatever DNS says.
-func IsLoopback(host string) bool {
+// isLoopback reports whether a host is this machine, whatever DNS says.
+func isLoopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }

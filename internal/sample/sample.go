@@ -54,7 +54,10 @@ type Sample struct {
 }
 
 // Build makes the table of a node of a project that was loaded from dir with these options.
-func Build(ctx context.Context, dir string, options dbt.Options, loaded *dbt.Project, node string) (_ *Sample, err error) {
+func Build(ctx context.Context, dir string, options dbt.Options, loaded *dbt.Project, node *explain.Node) (_ *Sample, err error) {
+	if node.Kind == explain.Exposure {
+		return nil, fault.FieldInvalid.Errorf("%s is an exposure, which has no rows; sample one of %s", node.Name, strings.Join(node.Parents, ", "))
+	}
 	s := &Sample{project: loaded}
 	if s.root, err = os.OpenRoot(dir); err != nil {
 		return nil, fault.ProjectInvalid.Default(err)
@@ -64,7 +67,7 @@ func Build(ctx context.Context, dir string, options dbt.Options, loaded *dbt.Pro
 	if loaded.Dialect != query.DuckDB {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("DuckDB made these rows, and may differ from %s, as in how it divides whole numbers", loaded.Dialect))
 	}
-	if err = s.prepare(dir, options, node); err == nil {
+	if err = s.prepare(dir, options, node.Name); err == nil {
 		err = s.build(ctx)
 	}
 	if err != nil {
