@@ -96,9 +96,10 @@ func (b *builder) datePartOf(call *Call) int {
 }
 
 func datePart(e Expr, dialect Dialect) Expr {
-	word := strings.ToLower(SQL(e))
-	if dateParts[word] || dialect == BigQuery && strings.HasPrefix(word, "week(") {
-		return text(word)
+	ref, isRef := e.(*Ref)
+	call, isCall := e.(*Call)
+	if isRef && len(ref.Name) == 1 && dateParts[fold(ref.Name[0])] || isCall && call.Name == "week" && dialect == BigQuery {
+		return text(fold(SQL(e)))
 	}
 	return e
 }

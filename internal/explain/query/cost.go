@@ -41,7 +41,7 @@ func costOf(pieces []piece, isCase bool) cost {
 		switch p.word {
 		case "select", "from", "where", "group", "order", "window":
 			clause = p.word
-		case "join", "union", "except", "intersect", "pivot", "unpivot":
+		case "join", "straight_join", "lateral", "union", "except", "minus", "intersect", "pivot", "unpivot":
 			links++
 		case ",":
 			if clause == "from" {

@@ -22,6 +22,9 @@ type Ref struct {
 	Fields []string
 	// Local says that it means no column: it is a lambda's parameter, or a word such as current_date.
 	Local bool
+
+	// place is the number that was written in its stead, in GROUP BY or ORDER BY.
+	place string
 }
 
 func (ref *Ref) last() string { return ref.Name[len(ref.Name)-1] }

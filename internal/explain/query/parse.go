@@ -40,7 +40,8 @@ type statement struct {
 }
 
 // Parse reads a SELECT, or the one in an INSERT or a CREATE. It is safe for concurrent use.
-func Parse(dialect Dialect, text string) (*Query, error) {
+func Parse(dialect Dialect, text string) (_ *Query, err error) {
+	defer contain(&err)
 	switch {
 	case len(text) > MaxBytes:
 		return nil, fmt.Errorf("the statement has %d bytes; the most is %d", len(text), MaxBytes)
@@ -56,11 +57,10 @@ func Parse(dialect Dialect, text string) (*Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	pieces = respell(dialect, asQuery(pieces))
 	if err := refuseCostly(pieces); err != nil {
 		return nil, err
 	}
-	tree, err := serialize(pieces)
+	tree, err := serialize(respell(dialect, asQuery(pieces)))
 	if err != nil {
 		return nil, err
 	}
@@ -71,6 +71,16 @@ func Parse(dialect Dialect, text string) (*Query, error) {
 	}
 	q.Into, q.statement = into, &statement{dialect: dialect}
 	return q, nil
+}
+
+// errBroken is the failure of this package itself.
+var errBroken = errors.New("the reader failed on it")
+
+// contain keeps a statement that this package did not foresee from taking the others down with it.
+func contain(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%w: %v", errBroken, cause)
+	}
 }
 
 // family is the dialect whose spellings this one has.

@@ -194,9 +194,17 @@ func (p Printer) items(items []Item) string {
 	return joined(items, ", ", func(item Item) string { return p.Expr(item.Expr) + alias(item.Alias) })
 }
 
+// key keeps a position a number, since the name of its column might mean a source's.
+func (p Printer) key(e Expr) string {
+	if ref, isRef := e.(*Ref); isRef && ref.place != "" && p.Instead == nil {
+		return ref.place
+	}
+	return p.Expr(e)
+}
+
 func (p Printer) orders(orders []Order) string {
 	return joined(orders, ", ", func(o Order) string {
-		return p.Expr(o.Expr) + only(o.Descending, " DESC") + clause(" NULLS ", o.Nulls)
+		return p.key(o.Expr) + only(o.Descending, " DESC") + clause(" NULLS ", o.Nulls)
 	})
 }
 

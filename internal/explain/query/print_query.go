@@ -33,7 +33,7 @@ func (p Printer) query(q *Query) string {
 }
 
 func (p Printer) selection(s *Select) string {
-	return "SELECT " + only(s.Distinct, "DISTINCT"+bracketed(" ON ", p.list(s.DistinctOn))+" ") + p.items(s.Items) +
+	return "SELECT " + only(s.Distinct, "DISTINCT"+bracketed(" ON ", joined(s.DistinctOn, ", ", p.key))+" ") + p.items(s.Items) +
 		clause(" FROM ", p.sources(s.From)) + clause(" WHERE ", p.Expr(s.Where)) + clause(" GROUP BY ", p.grouping(s)) +
 		clause(" HAVING ", p.Expr(s.Having)) + clause(" QUALIFY ", p.Expr(s.Qualify)) + clause(" USING SAMPLE ", s.Sample)
 }
@@ -43,9 +43,9 @@ func (p Printer) grouping(s *Select) string {
 	case s.GroupAll:
 		return "ALL"
 	case s.GroupingSets == nil:
-		return p.list(s.GroupBy)
+		return joined(s.GroupBy, ", ", p.key)
 	}
-	key := func(place int) string { return p.Expr(s.GroupBy[place]) }
+	key := func(place int) string { return p.key(s.GroupBy[place]) }
 	return "GROUPING SETS (" + joined(s.GroupingSets, ", ", func(set []int) string { return "(" + joined(set, ", ", key) + ")" }) + ")"
 }
 

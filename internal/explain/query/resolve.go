@@ -1,6 +1,7 @@
 package query
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,26 +20,39 @@ type Schema struct {
 type Catalog func(name []string) Schema
 
 // Resolve gives a query that Parse made, and each within it, its Columns, and each Ref its Column. A
-// name that could mean several columns gets none. It fails only for a query past MaxColumns.
-func Resolve(q *Query, catalog Catalog) error {
-	r := &resolver{statement: q.statement, catalog: catalog}
+// name that could mean several columns gets none. It fails only for a query that is too large.
+func Resolve(q *Query, catalog Catalog) (err error) {
+	defer contain(&err)
+	r := &resolver{statement: q.statement, catalog: catalog, names: map[string]bool{}}
 	var renames []string
 	if q.Into != nil {
 		renames, r.unsure = q.Into.Columns, q.Into.After != ""
 	}
-	if r.query(q, nil, renames); r.exhausted() {
+	switch r.query(q, nil, renames); {
+	case r.columns > MaxColumns:
 		return fmt.Errorf("its queries have more than %d columns in all", MaxColumns)
+	case r.exhausted():
+		return errors.New("it has too many names for the number of sources that each may come from")
+	default:
+		return nil
 	}
-	return nil
 }
 
 type resolver struct {
 	*statement
 	catalog Catalog
-	columns int
+	// These measure the work so far: the columns made, the sources searched, and the names that each
+	// Rest may have been asked for.
+	columns, searched, rests int
+	names                    map[string]bool
 }
 
-func (r *resolver) exhausted() bool { return r.columns > MaxColumns }
+// maxSteps keeps the product of names and sources to about a second.
+const maxSteps = 2_000_000
+
+func (r *resolver) exhausted() bool {
+	return r.columns > MaxColumns || r.searched > maxSteps || len(r.names)*r.rests > maxSteps
+}
 
 func (r *resolver) decides(exprs ...Expr) { r.deciding = append(r.deciding, present(exprs...)...) }
 
@@ -55,7 +69,7 @@ func (r *resolver) query(q *Query, outer *scope, renames []string) {
 	default:
 		r.values(q, s)
 	}
-	s.results, s.resultsFirst = q.heading, true
+	s.results, s.resultsFirst, r.rests = q.heading, true, r.rests+len(q.heading.rests)
 	for i := range q.OrderBy {
 		if q.OrderBy[i].Expr = r.key(q.OrderBy[i].Expr, s); q.Limit != nil || q.Offset != nil || q.Select != nil && q.Select.DistinctOn != nil {
 			r.decides(q.OrderBy[i].Expr)
@@ -140,10 +154,12 @@ func resultRef(column *Column) Expr { return refTo(nil, column) }
 // key resolves a key of GROUP BY or ORDER BY, where a number is a place in the select list.
 func (r *resolver) key(e Expr, s *scope) Expr {
 	if l, isLiteral := e.(*Literal); isLiteral && l.Kind == Number {
+		ref := &Ref{Name: []string{"#" + l.Text}}
 		if place, err := strconv.Atoi(l.Text); err == nil && place > 0 && place <= s.results.placed {
-			return resultRef(s.results.columns[place-1])
+			ref = refTo(nil, s.results.columns[place-1])
 		}
-		return &Ref{Name: []string{"#" + l.Text}}
+		ref.place = l.Text
+		return ref
 	}
 	r.expr(e, s)
 	return e

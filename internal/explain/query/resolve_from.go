@@ -122,6 +122,9 @@ func (r *resolver) share(join *Join, left, right *scope) {
 	}
 	var conditions []Expr
 	for _, name := range names {
+		if r.exhausted() {
+			return
+		}
 		a, b := r.side(name, left), r.side(name, right)
 		conditions = append(conditions, operation("=", a, b))
 		switch join.Kind {

@@ -59,7 +59,10 @@ func (r *resolver) nameOf(e Expr) string {
 			return e.Name
 		}
 	}
-	return SQL(e)
+	return Printer{Instead: func(e Expr) (string, bool) {
+		_, isSubquery := e.(*Subquery)
+		return "(SELECT ...)", isSubquery
+	}}.Expr(e)
 }
 
 func passOn(ref *Ref) *Column {

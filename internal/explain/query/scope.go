@@ -37,8 +37,9 @@ var sessionValues = set(`current_catalog current_date current_datetime current_r
 	current_user localtime localtimestamp session_user sysdate default`)
 
 func (r *resolver) ref(ref *Ref, s *scope) {
+	r.names[ref.last()] = true
 	switch first := ref.Name[0]; {
-	case ref.Local || ref.Column != nil:
+	case ref.Local || ref.Column != nil || r.exhausted():
 	case s.isLocal(first) || len(ref.Name) == 1 && sessionValues[fold(first)]:
 		ref.Local = true
 	case strings.HasPrefix(first, "#") || strings.Contains(ref.last(), LoopMark):
@@ -62,6 +63,7 @@ func (s *scope) isLocal(name string) bool {
 func (r *resolver) qualified(ref *Ref, s *scope) bool {
 	for ; s != nil && len(ref.Name) > 1; s = s.outer {
 		for parts := len(ref.Name) - 1; parts > 0; parts-- {
+			r.searched += len(s.relations)
 			rel := s.relation(ref.Name[:parts])
 			if rel == nil {
 				continue
@@ -95,9 +97,10 @@ func (s *scope) relation(name []string) *relation {
 
 // lookUp finds the column that a bare name means, in a scope or one around it.
 func (r *resolver) lookUp(name string, s *scope) (*Source, *Column) {
-	if s == nil {
+	if s == nil || r.exhausted() {
 		return nil, nil
 	}
+	r.searched += 1 + len(s.relations) + len(s.shared)
 	result := s.result(name)
 	if result != nil && s.resultsFirst {
 		r.unsure = r.unsure || s.mayHave(name) && !isPassedOn(result)
