@@ -6,6 +6,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/story"
+	"github.com/datapipelines-dev/datapipelines/internal/explain/words"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 )
 
@@ -84,8 +85,12 @@ func Explain(g *explain.Graph, name string, wording Wording) (*Explanation, erro
 	if err != nil {
 		return nil, err
 	}
+	voice := words.Technical
+	if wording.Business {
+		voice = words.Business
+	}
 	of := func(node *explain.Node) NodeExplanation {
-		return NodeExplanation{node, &story.Story{Node: node.Name, Title: node.Name, Description: node.Description}, g.Columns(node.Name), g.Parents(node.Name), g.Children(node.Name)}
+		return NodeExplanation{node, story.Tell(g, node.Name, voice), g.Columns(node.Name), g.Parents(node.Name), g.Children(node.Name)}
 	}
 	explanation := &Explanation{NodeExplanation: of(node)}
 	for _, step := range g.Nodes() {

@@ -20,9 +20,6 @@ func (c *Column) Trail() Trail {
 	return t
 }
 
-// Origins are the columns of its Trail.
-func (c *Column) Origins() []*Column { return c.Trail().Columns }
-
 // Deciding follows back all that decides which rows a statement gives: its conditions, joins,
 // groups, limits and DISTINCTs.
 func (q *Query) Deciding() Trail {
