@@ -57,6 +57,14 @@ func (d *PipelineDefinition) Datasources() []string {
 	return slices.Compact(names)
 }
 
+// DatasourcesOf lists those that a body of any family names itself.
+func DatasourcesOf(definition Definition) []string {
+	if user, ok := definition.(interface{ Datasources() []string }); ok {
+		return user.Datasources()
+	}
+	return nil
+}
+
 func importRefs(imports []Import) []Ref {
 	refs := make([]Ref, len(imports))
 	for i, library := range imports {

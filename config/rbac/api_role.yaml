@@ -13,16 +13,22 @@ rules:
 - apiGroups: [datapipelines.dev]
   resources:
   - backfills
+  - dashboards
+  - dashboardversions
   - datasources
   - endpoints
   - executions
   - logins
+  - parametersets
+  - parametersetversions
   - pipelines
   - pipelineversions
   - releaserequests
   - schedules
   - templates
   - templateversions
+  - visualizations
+  - visualizationversions
   - workspaces
   verbs: [create, update, patch, delete]
 # Probes and introspection go straight to executors, with their datasources' credentials.

@@ -38,6 +38,8 @@ type Key struct {
 	Datasources []string `json:"datasources,omitempty"`
 	// Paths are the starts of those that an endpoint key may call.
 	Paths []string `json:"paths,omitempty"`
+	// Dashboards are the ids of those that a dashboard key may show, or of folders that hold them.
+	Dashboards []string `json:"dashboards,omitempty"`
 	// RequestsPerSecond, if it is set, takes the place of the API's own limit.
 	RequestsPerSecond int32             `json:"requestsPerSecond,omitempty"`
 	Attributes        map[string]string `json:"attributes,omitempty"`
@@ -80,4 +82,13 @@ func (i Identity) RequireDatasources(names ...string) error {
 		}
 	}
 	return nil
+}
+
+// RequireDashboard fails with fault.DashboardNotBound if the identity is a dashboard key for others only.
+func (i Identity) RequireDashboard(id string) error {
+	covers := func(bound string) bool { return strings.HasPrefix(v1alpha1.ID(id)+"/", v1alpha1.ID(bound)+"/") }
+	if i.Key == nil || i.Key.Kind != KeyDashboard || slices.ContainsFunc(i.Key.Dashboards, covers) {
+		return nil
+	}
+	return fault.DashboardNotBound.Errorf("the key %s is not for this dashboard", i.Key.Name)
 }

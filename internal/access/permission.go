@@ -67,6 +67,7 @@ var (
 	ReadRequests    = define("release_request.read", Viewer, "read ReleaseRequests", "releaserequests", read...)
 	_               = define("login.create", Viewer, "sign in to the API with a kubeconfig, as dp does", "logins", "create")
 	ReadFacts       = define("semantic.read", Viewer, "read learned facts", "datasources/facts", "get")
+	ViewDashboards  = define("dashboard.execute", Viewer, "see released dashboards with their data, and evaluate released ParameterSets", "dashboards/runtime", "create")
 	ReadSchedules   = define("schedule.read", Viewer, "read Schedules", "schedules", read...)
 	ReadBackfills   = define("backfill.read", Viewer, "read Backfills", "backfills", read...)
 	ReadEndpoints   = define("endpoint.read", Viewer, "read Endpoints", "endpoints", read...)

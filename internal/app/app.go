@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -45,6 +46,8 @@ type App struct {
 	DisconnectGrace time.Duration
 	// PromotionURL is the API of the next deployment, if there is one.
 	PromotionURL string
+
+	refreshTurns sync.Map // of chan struct{}, by namespace
 }
 
 // Request is who asks for an operation, where, and by which way.

@@ -127,15 +127,15 @@ func (c *Call) deleteDatasource(ctx context.Context, in *ObjectName) (Done, erro
 	if err != nil {
 		return Done{}, err
 	}
-	pipelines, err := c.members(ctx, &v1alpha1.PipelineList{}, &v1alpha1.PipelineVersionList{})
+	members, err := c.members(ctx, &v1alpha1.PipelineList{}, &v1alpha1.PipelineVersionList{}, &v1alpha1.ParameterSetList{}, &v1alpha1.ParameterSetVersionList{})
 	if err != nil {
 		return Done{}, err
 	}
-	for _, pipeline := range pipelines {
-		if !slices.Contains(pipeline.Definition().(*v1alpha1.PipelineDefinition).Datasources(), in.Name) {
+	for _, member := range members {
+		if !slices.Contains(v1alpha1.DatasourcesOf(member.Definition()), in.Name) {
 			continue
 		}
-		if user := entryOf(pipeline); user.State != v1alpha1.StateDiscarded {
+		if user := entryOf(member); user.State != v1alpha1.StateDiscarded {
 			return Done{}, fault.DatasourceInUse.Errorf("%s uses %s", user.Ref, in.Name)
 		}
 	}

@@ -31,7 +31,12 @@ func init() {
 	}, (*Call).replay)
 }
 
-// Event is one message of a stream. Its Data is a RunEvent or a DataReady.
+// Streamer is the output of an operation that answers with events.
+type Streamer interface {
+	Events(ctx context.Context) iter.Seq2[Event, error]
+}
+
+// Event is one message of a stream. Its Data is a RunEvent, a DataReady or a dashboard.Event.
 type Event struct {
 	ID   int64
 	Type string
@@ -66,7 +71,7 @@ type DataReady struct {
 	Page
 }
 
-// Stream is the output of an operation that answers with events.
+// Stream is a run's events.
 type Stream struct {
 	// Run is brought up to date as the events are read.
 	Run *record.Run

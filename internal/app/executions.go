@@ -39,7 +39,7 @@ func init() {
 type Execution struct {
 	ID            types.UID                       `json:"id"`
 	Name          string                          `json:"name,omitempty" doc:"The Execution's name, as kubectl shows it."`
-	Kind          record.RunKind                  `json:"kind" doc:"execution, endpoint, child, checks or probe."`
+	Kind          record.RunKind                  `json:"kind" doc:"execution, endpoint, dashboard, child, checks or probe."`
 	Pipeline      v1alpha1.Pin                    `json:"pipeline,omitzero"`
 	Hash          string                          `json:"hash,omitempty"`
 	Draft         bool                            `json:"draft,omitempty"`
@@ -62,13 +62,15 @@ type runFilter struct {
 	Pipeline    string         `json:"pipeline_id,omitempty" audit:"id"`
 	Phase       v1alpha1.Phase `json:"phase,omitempty" doc:"PENDING, RUNNING, SUCCEEDED, FAILED or ABORTED."`
 	RequestedBy string         `json:"requested_by,omitempty"`
-	Kind        record.RunKind `json:"kind,omitempty" doc:"execution (the default), endpoint, child, checks or probe."`
+	Kind        record.RunKind `json:"kind,omitempty" doc:"execution (the default), endpoint, dashboard, child, checks or probe."`
 	Paging
 }
 
 var runPhases = []v1alpha1.Phase{"", v1alpha1.PhasePending, v1alpha1.PhaseRunning, v1alpha1.PhaseSucceeded, v1alpha1.PhaseFailed, v1alpha1.PhaseAborted}
 
-var runKinds = []record.RunKind{record.KindExecution, record.KindChild, record.KindChecks, record.KindProbe, record.KindNotice, record.KindEndpoint}
+var runKinds = []record.RunKind{
+	record.KindExecution, record.KindChild, record.KindChecks, record.KindProbe, record.KindNotice, record.KindEndpoint, record.KindDashboard,
+}
 
 func (c *Call) listRuns(ctx context.Context, in *runFilter) (list List[Execution], err error) {
 	filter := record.RunFilter{Kind: cmp.Or(in.Kind, record.KindExecution), Pipeline: in.Pipeline, Phase: in.Phase, RequestedBy: in.RequestedBy}

@@ -60,6 +60,7 @@ type KeyRequest struct {
 	ExpiresIn         v1alpha1.Duration `json:"expires_in,omitempty" doc:"Such as 720h. Without it the key lasts until it is revoked."`
 	Datasources       []string          `json:"datasources,omitempty" doc:"The only datasources that it may use. Without any, all."`
 	Paths             []string          `json:"paths,omitempty" doc:"For an endpoint key, the starts of the paths that it may call, such as /sales/v1, or / for all."`
+	Dashboards        []string          `json:"dashboards,omitempty" doc:"For a dashboard key, the ids of those that it may show, or of their folders."`
 	RequestsPerSecond int32             `json:"requests_per_second,omitempty" doc:"For an endpoint key, its rate on each API pod, in place of the API's own."`
 	Attributes        map[string]string `json:"attributes,omitempty" doc:"What is known of its holder, such as a customer id."`
 }
@@ -106,6 +107,14 @@ func (r *KeyRequest) validateBinding(problems *fault.Problems) {
 			problems.Add(fault.CodeOf(err), fmt.Sprintf("paths[%d]", i), "%v", err)
 		}
 	}
+	if r.Kind != access.KeyDashboard && len(r.Dashboards) > 0 {
+		problems.Add(fault.FieldInvalid, "kind", "only a dashboard key has dashboards")
+	}
+	for i, id := range r.Dashboards {
+		if len(validation.IsDNS1123Subdomain(v1alpha1.ObjectName(id))) > 0 {
+			problems.Add(fault.NameInvalid, fmt.Sprintf("dashboards[%d]", i), "give an id such as sales/overview, or a folder such as sales")
+		}
+	}
 	within(problems, "requests_per_second", int64(r.RequestsPerSecond), maxKeyRate)
 }
 
@@ -124,7 +133,7 @@ func (c *Call) createKey(ctx context.Context, in *KeyRequest) (*NewKey, error) {
 	}
 	key := access.Key{
 		ID: access.NewKeyID(), Name: in.Name, Kind: in.Kind, Role: in.Role, Namespace: c.Namespace, Workspace: c.workspace.UID,
-		Paths: in.Paths, RequestsPerSecond: in.RequestsPerSecond,
+		Paths: in.Paths, Dashboards: in.Dashboards, RequestsPerSecond: in.RequestsPerSecond,
 		Datasources: in.Datasources, Attributes: in.Attributes, CreatedBy: c.User, CreatedAt: time.Now().UTC().Truncate(time.Millisecond),
 	}
 	if in.ExpiresIn != "" {

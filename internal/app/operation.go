@@ -19,6 +19,7 @@ const (
 	Programs                   // an api key, over REST
 	Agents                     // an mcp key, over MCP
 	Servers                    // a server key, over REST
+	Embedded                   // a dashboard key, over REST
 
 	// Clients are all who work in a workspace.
 	Clients = People | Programs | Agents
@@ -26,7 +27,7 @@ const (
 
 func (r Reach) String() string {
 	var kinds []string
-	for i, kind := range []string{"person", string(access.KeyAPI), string(access.KeyMCP), string(access.KeyServer)} {
+	for i, kind := range []string{"person", string(access.KeyAPI), string(access.KeyMCP), string(access.KeyServer), string(access.KeyDashboard)} {
 		if r&(1<<i) != 0 {
 			kinds = append(kinds, kind)
 		}
@@ -34,13 +35,12 @@ func (r Reach) String() string {
 	return strings.Join(kinds, ", ")
 }
 
-// ReachOf says which kind of credential an identity came with. No operation is open to an endpoint
-// key or a dashboard key.
+// ReachOf says which kind of credential an identity came with. No operation is open to an endpoint key.
 func ReachOf(who access.Identity) Reach {
 	if who.Key == nil {
 		return People
 	}
-	return map[access.KeyKind]Reach{access.KeyAPI: Programs, access.KeyMCP: Agents, access.KeyServer: Servers}[who.Key.Kind]
+	return map[access.KeyKind]Reach{access.KeyAPI: Programs, access.KeyMCP: Agents, access.KeyServer: Servers, access.KeyDashboard: Embedded}[who.Key.Kind]
 }
 
 // Operation is one row of the table from which the REST routes, OpenAPI and the MCP tools all come.

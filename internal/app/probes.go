@@ -132,15 +132,21 @@ func (c *Call) newRun(kind record.RunKind) *record.Run {
 
 // dispatch has an executor run a plan that writes nothing. This pod never connects to a datasource.
 func (c *Call) dispatch(ctx context.Context, run *record.Run, planned *plan.Plan, catalog plan.Catalog) (*record.Run, error) {
+	request, err := c.readOnly(ctx, run, planned, catalog)
+	if err != nil {
+		return nil, err
+	}
+	return c.Dispatcher.Await(ctx, request)
+}
+
+// readOnly is the request for a run that has no object, with the credentials that its caller may use.
+func (c *Call) readOnly(ctx context.Context, run *record.Run, planned *plan.Plan, catalog plan.Catalog) (*dispatch.Request, error) {
 	if len(planned.Writes) > 0 || slices.ContainsFunc(planned.Steps, func(step plan.Step) bool { return step.Action == plan.Write }) {
 		return nil, errors.New("a plan that writes must have an Execution")
 	}
 	if err := c.RequireDatasources(planned.Datasources...); err != nil {
 		return nil, err
 	}
-	datasources, err := c.Dispatcher.Credentials.For(ctx, c.Namespace, planned, catalog)
-	if err != nil {
-		return nil, err
-	}
-	return c.Dispatcher.Await(ctx, &dispatch.Request{Workspace: c.workspace, Run: run, Plan: planned, Datasources: datasources, TraceParent: c.TraceParent})
+	datasources, err := c.Dispatcher.Credentials.For(ctx, c.workspace.Name, planned, catalog)
+	return &dispatch.Request{Workspace: c.workspace, Run: run, Plan: planned, Datasources: datasources, TraceParent: c.TraceParent}, err
 }

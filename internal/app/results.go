@@ -114,14 +114,18 @@ func (c *Call) readPage(ctx context.Context, run *record.Run, offset, limit int6
 	return page, err
 }
 
+func (r Request) pageBytes() int {
+	if r.Surface == v1alpha1.SurfaceMCP {
+		return agentPageBytes
+	}
+	return maxPageBytes
+}
+
 var errPageFull = errors.New("the page is full")
 
 // gather reads as many rows as a page has room for. Over REST that is one at least, so paging always moves on.
 func (r Request) gather(stored datatype.Rows) (Rows, error) {
-	columns, room, agent := stored.Columns(), maxPageBytes, r.Surface == v1alpha1.SurfaceMCP
-	if agent {
-		room = agentPageBytes
-	}
+	columns, room, agent := stored.Columns(), r.pageBytes(), r.Surface == v1alpha1.SurfaceMCP
 	page := Rows{Schema: datatype.Schema(columns)}
 	err := datatype.Each(stored, func(batch *datatype.Batch) error {
 		for row := range batch.Len {

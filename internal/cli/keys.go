@@ -112,6 +112,7 @@ func newKeysCreateCommand() *cobra.Command {
 	cmd.Flags().DurationVar(&expiresIn, "expires-in", 0, "how long it lasts (default until it is revoked)")
 	cmd.Flags().StringArrayVar(&request.Datasources, "datasource", nil, "a `name` of the only datasources that it may use; may be repeated")
 	cmd.Flags().StringArrayVar(&request.Paths, "path", nil, "the `start` of the paths that an endpoint key may call, such as /sales/v1; may be repeated")
+	cmd.Flags().StringArrayVar(&request.Dashboards, "dashboard", nil, "the `id` of a dashboard, or of a folder of them, that a dashboard key may show; may be repeated")
 	cmd.Flags().Int32Var(&request.RequestsPerSecond, "requests-per-second", 0, "an endpoint key's `rate` (default the API's own)")
 	cmd.Flags().StringToStringVar(&request.Attributes, "attribute", nil, "what is known of its holder, as `NAME=VALUE`; may be repeated")
 	cobra.CheckErr(cmd.MarkFlagRequired("kind"))

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/uuid"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/executor"
@@ -123,28 +122,6 @@ func (d *Dispatcher) Refuse(ctx context.Context, run *record.Run, why error) (*r
 		report(ctx, ended)
 	}
 	return ended, err
-}
-
-// checker is who the record says has asked for release checks.
-const checker = "system:datapipelines:release-checks"
-
-// RunChecks runs a plan that writes nothing, with no object, and waits for its outcome. An error
-// means that it could not be run. Ending ctx cancels it.
-func (d *Dispatcher) RunChecks(ctx context.Context, namespace string, checks *plan.Plan) (v1alpha1.Outcome, error) {
-	w, err := d.Workspaces.Get(ctx, namespace)
-	if err != nil {
-		return v1alpha1.Outcome{}, err
-	}
-	datasources, err := d.Credentials.Named(ctx, namespace, checks.Datasources)
-	if err != nil {
-		return v1alpha1.Outcome{}, err
-	}
-	run := NewRun(w, record.KindChecks, uuid.NewUUID())
-	run.RequestedBy = checker
-	if run, err = d.Await(ctx, &Request{Workspace: w, Run: run, Plan: checks, Datasources: datasources}); err != nil {
-		return v1alpha1.Outcome{}, err
-	}
-	return run.Outcome, nil
 }
 
 // Await runs what has no object, and returns its finished row. An error means that it could not be

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
 )
@@ -23,6 +24,8 @@ const (
 // that it could not be run at all, and it is tried again.
 type CheckRunner interface {
 	RunChecks(ctx context.Context, namespace string, checks *plan.Plan) (v1alpha1.Outcome, error)
+	// ReadForChecks also gives the rows of a run that has succeeded.
+	ReadForChecks(ctx context.Context, namespace string, query *plan.Plan) (v1alpha1.Outcome, datatype.Rows, error)
 }
 
 // trial is how far a version's checks have come.
@@ -63,7 +66,7 @@ func newTrials(runner CheckRunner, namespace string, wake func()) *trials {
 	}
 }
 
-// checksOf names a pipeline's checks, or a script's tests, which are run as checks.
+// checksOf names a pipeline's checks, or a script's tests or a dashboard's tiles, which are run as checks.
 func checksOf(definition v1alpha1.Definition) (ids []string) {
 	switch definition := definition.(type) {
 	case *v1alpha1.PipelineDefinition:
@@ -74,15 +77,27 @@ func checksOf(definition v1alpha1.Definition) (ids []string) {
 		for _, test := range definition.Tests {
 			ids = append(ids, test.Name)
 		}
+	case *v1alpha1.DashboardDefinition:
+		for _, tile := range definition.Tiles {
+			ids = append(ids, tile.ID)
+		}
 	}
 	return ids
 }
 
-func plansOf(definition v1alpha1.Definition, catalog plan.Catalog) ([]*plan.Plan, error) {
-	if script, isTemplate := definition.(*v1alpha1.TemplateDefinition); isTemplate {
-		return []*plan.Plan{plan.Tests(script)}, nil
+// examination runs a version's checks once. An error means that they gave no answer.
+type examination func(context.Context) ([]v1alpha1.CheckResult, error)
+
+func (t *trials) examinationOf(definition v1alpha1.Definition, catalog frozen) (examination, error) {
+	switch definition := definition.(type) {
+	case *v1alpha1.DashboardDefinition:
+		return t.opening(definition, catalog), nil
+	case *v1alpha1.TemplateDefinition:
+		return t.checking(plan.Tests(definition)), nil
+	default:
+		plans, err := plan.Checks(definition.(*v1alpha1.PipelineDefinition), catalog)
+		return t.checking(plans...), err
 	}
-	return plan.Checks(definition.(*v1alpha1.PipelineDefinition), catalog)
 }
 
 // concluded gives the trial of a version that has no checks, or whose status holds their results.
@@ -97,20 +112,20 @@ func concluded(version v1alpha1.Version) (trial, bool) {
 }
 
 // of says how far a version's checks have come, and starts them the first time that it is asked.
-func (t *trials) of(ctx context.Context, version v1alpha1.Version, catalog plan.Catalog) trial {
+func (t *trials) of(ctx context.Context, version v1alpha1.Version, catalog frozen) trial {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	key := attempt{version.GetUID(), version.GetGeneration()}
 	running, started := t.running[key]
 	if !started {
-		plans, err := plansOf(version.Definition(), catalog)
+		examine, err := t.examinationOf(version.Definition(), catalog)
 		if err != nil {
 			return trial{done: true, err: err}
 		}
 		ctx, stop := context.WithCancel(ctx)
 		running = &runningTrial{stop: stop}
 		t.running[key] = running
-		go t.persist(ctx, running, checksOf(version.Definition()), plans)
+		go t.persist(ctx, running, checksOf(version.Definition()), examine)
 	}
 	running.wanted = true
 	return running.trial
@@ -138,9 +153,9 @@ func (t *trials) stopAll() {
 }
 
 // persist tries until the checks give an answer, or are no longer wanted.
-func (t *trials) persist(ctx context.Context, running *runningTrial, checks []string, plans []*plan.Plan) {
+func (t *trials) persist(ctx context.Context, running *runningTrial, checks []string, examine examination) {
 	for pause := firstCheckRetry; ; pause = min(2*pause, lastCheckRetry) {
-		results, err := t.try(ctx, plans)
+		results, err := t.try(ctx, examine)
 		if ctx.Err() != nil {
 			return
 		}
@@ -162,24 +177,30 @@ func (t *trials) persist(ctx context.Context, running *runningTrial, checks []st
 	}
 }
 
-func (t *trials) try(ctx context.Context, plans []*plan.Plan) (results []v1alpha1.CheckResult, err error) {
+func (t *trials) try(ctx context.Context, examine examination) ([]v1alpha1.CheckResult, error) {
 	select {
 	case t.slots <- struct{}{}:
 		defer func() { <-t.slots }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	for _, checks := range plans {
-		outcome, err := t.runner.RunChecks(ctx, t.namespace, checks)
-		if err != nil {
-			return nil, err
+	return examine(ctx)
+}
+
+func (t *trials) checking(plans ...*plan.Plan) examination {
+	return func(ctx context.Context) (results []v1alpha1.CheckResult, err error) {
+		for _, checks := range plans {
+			outcome, err := t.runner.RunChecks(ctx, t.namespace, checks)
+			if err != nil {
+				return nil, err
+			}
+			if err := inconclusive(outcome); err != nil {
+				return nil, err
+			}
+			results = append(results, outcome.Checks...)
 		}
-		if err := inconclusive(outcome); err != nil {
-			return nil, err
-		}
-		results = append(results, outcome.Checks...)
+		return results, nil
 	}
-	return results, nil
 }
 
 // inconclusive is the failure of an outcome that says nothing about the data.

@@ -178,7 +178,11 @@ func judgeChecks(version v1alpha1.Version, t trial) verdict {
 		err := fault.ScriptTestFailed.Errorf("%s", strings.Join(failures, "; "))
 		return verdict{checks: t.results, blocker: &blocker{gate, "TestFailed", err, true}}
 	}
-	failures := failedChecks("check", t.results)
+	noun := "check"
+	if version.Family() == v1alpha1.KindDashboard {
+		noun = "tile"
+	}
+	failures := failedChecks(noun, t.results)
 	if len(failures) == 0 || version.Request().Reason != "" {
 		return verdict{checks: t.results}
 	}

@@ -51,7 +51,7 @@ func (c *Client) importable(ctx context.Context, versions []v1alpha1.Version) er
 		if existing != nil && stateOf(existing).Committed() && hashOf(existing) != hashOf(version) {
 			return fault.VersionImmutable.In(ref.Kind).Errorf("%s is released in %s with another body", ref, c.namespace)
 		}
-		for _, name := range datasourcesOf(version.Definition()) {
+		for _, name := range v1alpha1.DatasourcesOf(version.Definition()) {
 			if found, err := get(ctx, c.cluster, c.namespace, name, &v1alpha1.Datasource{}); err != nil {
 				return err
 			} else if found == nil && !slices.Contains(missing, name) {

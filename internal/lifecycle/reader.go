@@ -54,7 +54,7 @@ func (r Reader) gather(ctx context.Context, s *Snapshot, root v1alpha1.Definitio
 	for bodies := []v1alpha1.Definition{root}; len(bodies) > 0; {
 		var pins []v1alpha1.Ref
 		for _, body := range bodies {
-			usesDatasources = usesDatasources || len(datasourcesOf(body)) > 0
+			usesDatasources = usesDatasources || len(v1alpha1.DatasourcesOf(body)) > 0
 			for _, pin := range body.Pins() {
 				if !seen[pin] {
 					seen[pin], pins = true, append(pins, pin)

@@ -58,6 +58,11 @@ func newSnapshot(of *workspace.Workspace) *Snapshot {
 	}
 }
 
+// clone is a snapshot that no later put changes.
+func (s *Snapshot) clone() *Snapshot {
+	return &Snapshot{s.Workspace, maps.Clone(s.copies), maps.Clone(s.versions), maps.Clone(s.numbers), maps.Clone(s.datasources), maps.Clone(s.requests)}
+}
+
 // put takes an object in, in place of what was known of it. One that is being deleted counts as gone.
 func (s *Snapshot) put(object v1alpha1.Object) {
 	if object.GetDeletionTimestamp() != nil {
@@ -109,6 +114,15 @@ func (s *Snapshot) Definition(ref v1alpha1.Ref) (v1alpha1.Definition, bool) {
 	return definitionIn(s, ref)
 }
 
+// Released reports whether a pin means a release, or a working copy that has spec.release.
+func (s *Snapshot) Released(ref v1alpha1.Ref) bool {
+	member, found := s.member(ref)
+	if workingCopy, isCopy := member.(v1alpha1.WorkingCopy); found && isCopy {
+		return workingCopy.Release() != nil
+	}
+	return found && isReleased(member)
+}
+
 // Versions implements plan.Catalog.
 func (s *Snapshot) Versions(kind, id string) []int32 {
 	name := Name{kind, v1alpha1.ID(id)}
@@ -139,25 +153,18 @@ func (s *Snapshot) Calendar() v1alpha1.Calendar {
 
 // complete reports whether every object that a body refers to, directly or not, exists.
 func complete(definition v1alpha1.Definition, catalog plan.Catalog) bool {
-	names := datasourcesOf(definition)
+	names := v1alpha1.DatasourcesOf(definition)
 	for _, ref := range plan.Closure(definition, catalog) {
 		pinned, found := catalog.Definition(ref)
 		if !found {
 			return false
 		}
-		names = append(names, datasourcesOf(pinned)...)
+		names = append(names, v1alpha1.DatasourcesOf(pinned)...)
 	}
 	return !slices.ContainsFunc(names, func(name string) bool {
 		_, found := catalog.Datasource(name)
 		return !found
 	})
-}
-
-func datasourcesOf(definition v1alpha1.Definition) []string {
-	if user, ok := definition.(interface{ Datasources() []string }); ok {
-		return user.Datasources()
-	}
-	return nil
 }
 
 func compareRefs(a, b v1alpha1.Ref) int {

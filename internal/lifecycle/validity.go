@@ -15,6 +15,7 @@ import (
 type bodies interface {
 	plan.Catalog
 	member(ref v1alpha1.Ref) (v1alpha1.Member, bool)
+	Released(ref v1alpha1.Ref) bool
 }
 
 // frozen is a workspace as a release sees it: a requested body comes before the draft, which an
@@ -30,6 +31,12 @@ func (f frozen) member(ref v1alpha1.Ref) (v1alpha1.Member, bool) {
 
 func (f frozen) Definition(ref v1alpha1.Ref) (v1alpha1.Definition, bool) {
 	return definitionIn(f, ref)
+}
+
+// Released leaves a requested body to the gate of dependencies, which says what holds it up.
+func (f frozen) Released(ref v1alpha1.Ref) bool {
+	_, requested := f.versions[ref]
+	return requested || f.Snapshot.Released(ref)
 }
 
 func definitionIn(catalog bodies, ref v1alpha1.Ref) (v1alpha1.Definition, bool) {
@@ -65,11 +72,11 @@ func (v *validity) problems(s *Snapshot, member v1alpha1.Member, catalog bodies)
 // inputs is a fingerprint of all that an object's validation reads.
 func inputs(s *Snapshot, member v1alpha1.Member, catalog bodies) [sha256.Size]byte {
 	text := fmt.Appendln(nil, member.GetUID(), member.GetGeneration(), s.Workspace.Limits())
-	names := datasourcesOf(member.Definition())
+	names := v1alpha1.DatasourcesOf(member.Definition())
 	for _, ref := range plan.Closure(member.Definition(), catalog) {
 		if pinned, found := catalog.member(ref); found {
-			text = fmt.Appendln(text, ref, hashOf(pinned))
-			names = append(names, datasourcesOf(pinned.Definition())...)
+			text = fmt.Appendln(text, ref, hashOf(pinned), catalog.Released(ref))
+			names = append(names, v1alpha1.DatasourcesOf(pinned.Definition())...)
 		} else {
 			text = fmt.Appendln(text, ref, catalog.Versions(ref.Kind, ref.ID))
 		}

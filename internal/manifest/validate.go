@@ -57,10 +57,8 @@ func (w *Workspace) usedBy(document *Document) []*Document {
 		pinned, _ := w.Find(ref)
 		used = append(used, pinned)
 	}
-	if pipeline, isPipeline := member.Definition().(*v1alpha1.PipelineDefinition); isPipeline {
-		for _, name := range pipeline.Datasources() {
-			used = append(used, w.datasourceDocument(name))
-		}
+	for _, name := range v1alpha1.DatasourcesOf(member.Definition()) {
+		used = append(used, w.datasourceDocument(name))
 	}
 	return used
 }

@@ -143,6 +143,16 @@ func (w *Workspace) Definition(ref v1alpha1.Ref) (v1alpha1.Definition, bool) {
 	return nil, false
 }
 
+// Released reports whether the files release the body that a pin means.
+func (w *Workspace) Released(ref v1alpha1.Ref) bool {
+	document, found := w.Find(ref)
+	if !found {
+		return false
+	}
+	workingCopy, isCopy := document.Object.(v1alpha1.WorkingCopy)
+	return !isCopy || workingCopy.Release() != nil
+}
+
 // Versions implements plan.Catalog.
 func (w *Workspace) Versions(kind, id string) []int32 {
 	return slices.Sorted(maps.Keys(w.bodies[family{kind, v1alpha1.ID(id)}]))

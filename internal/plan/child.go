@@ -26,7 +26,7 @@ func ChildOf(catalog Catalog, pin v1alpha1.Pin) (*v1alpha1.PipelineDefinition, e
 	if definition, found := catalog.Definition(ref); found {
 		return definition.(*v1alpha1.PipelineDefinition), nil
 	}
-	return nil, missing(catalog, ref, fault.ChildNotFound, fault.ChildVersionNotFound)
+	return nil, Missing(catalog, ref, fault.ChildNotFound, fault.ChildVersionNotFound)
 }
 
 // addChild makes the run need all that a child does. So a draft cannot write through a release.

@@ -16,7 +16,7 @@ func ScriptOf(catalog Catalog, pin v1alpha1.Pin) (*v1alpha1.TemplateDefinition, 
 	ref := pin.Ref(v1alpha1.KindTemplate)
 	found, exists := catalog.Definition(ref)
 	if !exists {
-		return nil, missing(catalog, ref, fault.TemplateNotFound, fault.TemplateVersionNotFound)
+		return nil, Missing(catalog, ref, fault.TemplateNotFound, fault.TemplateVersionNotFound)
 	}
 	if template := found.(*v1alpha1.TemplateDefinition); template.IsScript() {
 		return template, nil

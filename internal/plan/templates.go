@@ -83,7 +83,7 @@ func (t *Templates) Pinned(pin v1alpha1.Pin) (Pinned, error) {
 	}
 	found, exists := t.catalog.Definition(ref)
 	if !exists {
-		return Pinned{}, missing(t.catalog, ref, fault.TemplateNotFound, fault.TemplateVersionNotFound)
+		return Pinned{}, Missing(t.catalog, ref, fault.TemplateNotFound, fault.TemplateVersionNotFound)
 	}
 	definition := found.(*v1alpha1.TemplateDefinition)
 	if definition.IsScript() {
@@ -131,8 +131,8 @@ func (t *Templates) parse(name string, definition *v1alpha1.TemplateDefinition) 
 	return parsed, fault.TemplateSyntax.Default(err)
 }
 
-// missing says why a pin leads nowhere.
-func missing(catalog Catalog, ref v1alpha1.Ref, noID, noVersion fault.Code) error {
+// Missing says why a pin leads nowhere.
+func Missing(catalog Catalog, ref v1alpha1.Ref, noID, noVersion fault.Code) error {
 	versions := catalog.Versions(ref.Kind, ref.ID)
 	if len(versions) == 0 {
 		return noID.Errorf("there is no %s %s", ref.Kind, ref.ID)

@@ -24,6 +24,7 @@ const (
 	KindChild     RunKind = "child"
 	KindChecks    RunKind = "checks"
 	KindProbe     RunKind = "probe"
+	KindDashboard RunKind = "dashboard"
 	KindNotice    RunKind = "notice"
 	KindEndpoint  RunKind = "endpoint"
 )

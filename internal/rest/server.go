@@ -65,7 +65,12 @@ func newServer(invoker app.Invoker, operations []*app.Operation, limits Limits) 
 		if op.Patient || streams(op) {
 			serve = s.holding(serve)
 		}
-		s.mux.Handle(method+" "+path, s.authenticated(serve))
+		route := s.authenticated(serve)
+		if op.Reach&app.Embedded != 0 {
+			route = allowAnyOrigin(route)
+			s.mux.Handle("OPTIONS "+path, allowAnyOrigin(http.HandlerFunc(preflight)))
+		}
+		s.mux.Handle(method+" "+path, route)
 	}
 	s.mux.Handle("GET "+Prefix+"/openapi.json", serveOpenAPI(operations))
 	s.mux.Handle("GET /skill.md", handler(servePage))
@@ -221,7 +226,7 @@ func (s *Server) operation(op *app.Operation) serving {
 		if err != nil {
 			return err
 		}
-		if stream, ok := output.(*app.Stream); ok {
+		if stream, ok := output.(app.Streamer); ok {
 			s.writeStream(w, r, stream)
 			return nil
 		}

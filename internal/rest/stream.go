@@ -14,13 +14,15 @@ import (
 // EventError ends a stream that cannot go on. It has no id, and its data is a failure's envelope.
 const EventError = "error"
 
-func streams(op *app.Operation) bool { return op.Output == reflect.TypeFor[*app.Stream]() }
+func streams(op *app.Operation) bool { return op.Output.Implements(reflect.TypeFor[app.Streamer]()) }
 
 // writeStream answers with server-sent events.
-func (s *Server) writeStream(w http.ResponseWriter, r *http.Request, stream *app.Stream) {
+func (s *Server) writeStream(w http.ResponseWriter, r *http.Request, stream app.Streamer) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
-	w.Header().Set(HeaderExecutionID, string(stream.Run.ID))
+	if ofRun, is := stream.(*app.Stream); is {
+		w.Header().Set(HeaderExecutionID, string(ofRun.Run.ID))
+	}
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	messages := make(chan []byte, 1)

@@ -30,25 +30,30 @@ func writeJSON(w *bufio.Writer, rows datatype.Rows) error {
 	return err
 }
 
-// AppendJSONRow appends one row as an array. A value's type decides its form, never its size.
+// AppendJSONRow appends one row as an array.
 func AppendJSONRow(dst []byte, columns []datatype.Column, batch *datatype.Batch, row int) []byte {
 	dst = append(dst, '[')
 	for i := range columns {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		switch column, v := &columns[i], &batch.Vectors[i]; {
-		case v.Null[row]:
-			dst = append(dst, "null"...)
-		case column.Layout == datatype.Text:
-			dst = appendJSONString(dst, v.At(row))
-		case isBare(column, v, row):
-			dst = column.AppendText(dst, v, row)
-		default:
-			dst = append(column.AppendText(append(dst, '"'), v, row), '"')
-		}
+		dst = AppendJSONValue(dst, &columns[i], &batch.Vectors[i], row)
 	}
 	return append(dst, ']')
+}
+
+// AppendJSONValue appends one cell. A value's type decides its form, never its size.
+func AppendJSONValue(dst []byte, column *datatype.Column, v *datatype.Vector, row int) []byte {
+	switch {
+	case v.Null[row]:
+		return append(dst, "null"...)
+	case column.Layout == datatype.Text:
+		return appendJSONString(dst, v.At(row))
+	case isBare(column, v, row):
+		return column.AppendText(dst, v, row)
+	default:
+		return append(column.AppendText(append(dst, '"'), v, row), '"')
+	}
 }
 
 func isBare(column *datatype.Column, v *datatype.Vector, row int) bool {

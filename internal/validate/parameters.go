@@ -37,25 +37,34 @@ func (v *validator) parameters(path string, parameters map[string]v1alpha1.Param
 	samples := make(map[string]sample, len(parameters))
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
 		at, parameter := path+"."+name, parameters[name]
-		if !parameterName.MatchString(name) {
-			v.refuse(fault.ParameterNameInvalid, at, "a name has up to 63 letters, digits and underscores, and starts with no digit")
-		}
-		v.portable(at+".description", parameter.Description, inText)
+		v.parameterName(at, name)
 		if parameter.Required && parameter.Default != nil {
 			v.refuse(fault.ConflictingRequiredDefault, at+".default", "a required parameter never uses its default; remove one of the two")
 		}
-		v.fromCaller(at, parameter)
-		samples[name] = sample{}
-		if !v.parameterType(at, parameter) {
-			continue
-		}
-		if _, err := plan.ReadConstraints(parameter); err != nil {
-			v.refuse(fault.ConstraintsInvalid, at+".constraints", "%v", err)
-			continue
-		}
-		samples[name] = v.sample(at, parameter)
+		samples[name] = v.parameter(at, parameter)
 	}
 	return samples
+}
+
+func (v *validator) parameterName(path, name string) bool {
+	valid := parameterName.MatchString(name)
+	if !valid {
+		v.refuse(fault.ParameterNameInvalid, path, "a name has up to 63 letters, digits and underscores, and starts with no digit")
+	}
+	return valid
+}
+
+func (v *validator) parameter(path string, parameter v1alpha1.Parameter) sample {
+	v.portable(path+".description", parameter.Description, inText)
+	v.fromCaller(path, parameter)
+	if !v.parameterType(path, parameter) {
+		return sample{}
+	}
+	if _, err := plan.ReadConstraints(parameter); err != nil {
+		v.refuse(fault.ConstraintsInvalid, path+".constraints", "%v", err)
+		return sample{}
+	}
+	return v.sample(path, parameter)
 }
 
 func (v *validator) fromCaller(path string, parameter v1alpha1.Parameter) {

@@ -56,6 +56,12 @@ func (v *validator) definition(path string, definition v1alpha1.Definition) {
 		v.pipeline(path, definition)
 	case *v1alpha1.TemplateDefinition:
 		v.template(path, definition)
+	case *v1alpha1.ParameterSetDefinition:
+		v.parameterSet(path, definition)
+	case *v1alpha1.VisualizationDefinition:
+		v.visualization(path, definition)
+	case *v1alpha1.DashboardDefinition:
+		v.dashboard(path, definition)
 	}
 }
 

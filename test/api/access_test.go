@@ -43,7 +43,7 @@ func (s *site) holders() (holders []holder) {
 	}
 	key("server", access.Releaser, app.Servers)
 	key("endpoint", access.Admin, 0)
-	key("dashboard", access.Admin, 0)
+	key("dashboard", access.Admin, app.Embedded)
 	return holders
 }
 

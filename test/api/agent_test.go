@@ -28,30 +28,39 @@ func inAgentFolder(cmd *exec.Cmd) *exec.Cmd {
 	return cmd
 }
 
-func TestAnAgentOnTheOfficialClientAuthorsAndAPersonReleases(t *testing.T) {
-	t.Parallel()
-	s := newSite(t)
+// runAgent runs one of the scripts to its end, and has a person act each time that it hands over.
+func (s *site) runAgent(script, key string, person func(turn, subject string)) {
+	s.t.Helper()
 	s.Expect(buildAgent()).To(Succeed())
-	releaser := s.As("releaser", "datapipelines-releaser")
-	key := parse(s.dp("keys", "create", "analyst", "--kind", "mcp", "--role", "author", "-o", "json"))
-	agentUser := "datapipelines:key:analyst:" + key.text("id")
-
 	var complaints strings.Builder
-	agent := inAgentFolder(exec.CommandContext(t.Context(), "node", "dist/agent.js"))
-	agent.Env, agent.Stderr = append(os.Environ(), "DP_URL="+s.admin.url, "DP_KEY="+key.text("key")), &complaints
+	agent := inAgentFolder(exec.CommandContext(s.t.Context(), "node", "dist/"+script+".js"))
+	agent.Env, agent.Stderr = append(os.Environ(), "DP_URL="+s.admin.url, "DP_KEY="+key), &complaints
 	toAgent, _ := agent.StdinPipe()
 	fromAgent, _ := agent.StdoutPipe()
 	s.Expect(agent.Start()).To(Succeed())
 	for lines := bufio.NewScanner(fromAgent); lines.Scan(); fmt.Fprintln(toAgent) {
-		if turn, subject, _ := strings.Cut(lines.Text(), " "); turn == "edit" {
+		turn, subject, _ := strings.Cut(lines.Text(), " ")
+		person(turn, subject)
+	}
+	s.Expect(agent.Wait()).To(Succeed(), complaints.String())
+}
+
+func TestAnAgentOnTheOfficialClientAuthorsAndAPersonReleases(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	releaser := s.As("releaser", "datapipelines-releaser")
+	key := parse(s.dp("keys", "create", "analyst", "--kind", "mcp", "--role", "author", "-o", "json"))
+	agentUser := "datapipelines:key:analyst:" + key.text("id")
+
+	s.runAgent("agent", key.text("key"), func(turn, subject string) {
+		if turn == "edit" {
 			s.Expect(releaser.Kubectl("", "patch", "pipeline", "sales.revenue-by-region", "--type=merge", "-p", `{"spec": {"description": "Edited by a person."}}`)).
 				To(HaveSuffix("patched"))
 		} else {
 			_, stderr, status := dp(t, releaser, "approve", subject, "--yes")
 			s.Expect(status).To(BeZero(), stderr)
 		}
-	}
-	s.Expect(agent.Wait()).To(Succeed(), complaints.String())
+	})
 
 	stamp := func(object, stamp string) string {
 		printed, err := s.Kubectl("", "get", object, "-o", `jsonpath={..metadata.annotations.datapipelines\.dev/`+stamp+`}`)

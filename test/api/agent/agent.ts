@@ -1,48 +1,19 @@
-// An agent with only a URL and a key, on the official client, which checks every result against its
-// tool's output schema. It prints a line when it is a person's turn, and goes on when it reads one.
+// An agent goes from an unknown schema to an approved release.
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { type CallToolResult, CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import {
+  call,
+  client,
+  type Definition,
+  type Document,
+  examplesIn,
+  handOver,
+  leave,
+  progress,
+  refusal,
+} from "./session.js";
 
-type Arguments = Record<string, unknown>;
-type Definition = { description?: string; nodes: Arguments[] };
-type Document = { version: number; hash: string; state: string; definition: Definition };
-type Failure = { code: string; details: { current?: Document; roots?: string[]; problems?: { path: string }[] } };
 type Listed<T> = { items: T[] };
 type Finished = { execution: { id: string; draft: boolean }; result: { rows: unknown[][] } };
-
-const client = new Client({ name: "test-agent", version: "1" });
-const progress: string[] = [];
-
-async function invoke(name: string, input: Arguments): Promise<CallToolResult> {
-  const onprogress = ({ message }: { message?: string }) => progress.push(message ?? "");
-  return CallToolResultSchema.parse(await client.callTool({ name, arguments: input }, undefined, { onprogress }));
-}
-
-async function call<T>(name: string, input: Arguments = {}): Promise<T> {
-  const result = await invoke(name, input);
-  assert.ok(!result.isError, JSON.stringify(result.content));
-  return result.structuredContent as T;
-}
-
-async function refusal(name: string, input: Arguments): Promise<Failure> {
-  const { isError, content } = await invoke(name, input);
-  assert.ok(isError && content[0]?.type === "text", `${name} was not refused`);
-  return (JSON.parse(content[0].text) as { error: Failure }).error;
-}
-
-async function handOver(line: string): Promise<void> {
-  console.log(line);
-  await once(process.stdin, "data");
-}
-
-await client.connect(
-  new StreamableHTTPClientTransport(new URL("/mcp", process.env.DP_URL), {
-    requestInit: { headers: { Authorization: `Bearer ${process.env.DP_KEY}` } },
-  }),
-);
 
 // The manual and the tools.
 assert.match(client.getInstructions() ?? "", /docs_get/);
@@ -63,7 +34,7 @@ assert.deepEqual(
 await call("sql_probe", { datasource, sql: "SELECT DISTINCT region FROM orders" });
 
 // The manual's own examples, first in a folder that does not exist.
-const [template, pipeline] = [...manual.matchAll(/```json\n(.*?)```/gs)].map((block) => JSON.parse(block[1] ?? ""));
+const [template, pipeline] = examplesIn(manual);
 const newRoot = await refusal("templates_create", { ...template, id: "finance/orders" });
 assert.equal(newRoot.code, "pipeline.validation.new_root_requires_confirmation");
 assert.deepEqual(newRoot.details.roots, ["sales", "test"]);
@@ -106,5 +77,4 @@ const released = await call<Document>("pipelines_get", { id });
 assert.deepEqual([released.state, released.version], ["RELEASED", 1]);
 assert.equal(released.definition.description, "Edited by a person.");
 
-await client.close();
-process.stdin.destroy();
+await leave();

@@ -43,6 +43,7 @@ rules:
   - datapipelines.dev
   resources:
   - logins
+  - dashboards/runtime
   verbs:
   - create
 - apiGroups:
@@ -102,6 +103,7 @@ rules:
   - datapipelines.dev
   resources:
   - logins
+  - dashboards/runtime
   - datasources/probe
   - datasources/facts
   - executions/drafts
@@ -172,6 +174,7 @@ rules:
   - datapipelines.dev
   resources:
   - logins
+  - dashboards/runtime
   - datasources/probe
   - datasources/facts
   - executions/drafts
@@ -245,6 +248,7 @@ rules:
   - datapipelines.dev
   resources:
   - logins
+  - dashboards/runtime
   - datasources/probe
   - datasources/facts
   - executions/drafts
