@@ -20,7 +20,8 @@ $(WEB)/dist/ui/index.html: $(WEB)/node_modules/.package-lock.json $(WEB)/index.h
 %/node_modules/.package-lock.json: %/package-lock.json
 	$(call with,npm) npm --prefix $* ci --no-audit --no-fund
 
-IMAGE ?= datapipelines:$(shell sed -n 's/^appVersion: //p' charts/datapipelines/Chart.yaml)
+VERSION := $(shell sed -n 's/^appVersion: //p' charts/datapipelines/Chart.yaml)
+IMAGE ?= datapipelines:$(VERSION)
 CONTAINER_TOOL ?= docker
 
 .PHONY: image
@@ -30,6 +31,14 @@ image: ## Build IMAGE with CONTAINER_TOOL: docker, podman or buildah.
 .PHONY: chart
 chart: ## Package the chart into bin/.
 	$(call with,kubernetes) helm package charts/datapipelines --destination bin
+
+ARCHIVE = dp-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH).tar.gz
+
+.PHONY: dist
+dist: web chart ## Package dp for this platform, with the web UI, and the chart into bin/, with their checksums.
+	go build -ldflags='-s -w' -o bin/dist/dp ./cmd/dp
+	tar -czf bin/$(ARCHIVE) LICENSE -C bin/dist dp && rm -r bin/dist
+	cd bin && shasum -a 256 $(ARCHIVE) datapipelines-*.tgz >SHA256SUMS
 
 .PHONY: demo demo-down
 demo: build ## Start a local control plane with sample data, and run the example on it.
@@ -53,8 +62,12 @@ test-e2e: build ## Test the chart and the image on real pods. RUN=Upgrade picks 
 	$(call with,kubernetes) go test $(on-cluster) ./test/e2e -run '$(RUN)' -parallel 6 -timeout 25m
 
 .PHONY: bench
-bench: build $(if $(BENCH),,bench-cluster) ## Measure against baselines taken in the same run. BENCH=DataPath/lineitem picks some.
+bench: build $(if $(BENCH),,bench-cluster bench-ui) ## Measure against baselines taken in the same run. BENCH=DataPath/lineitem picks some.
 	$(call with,kubernetes) hack/servers run go test ./test/bench -v -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m
+
+.PHONY: bench-ui
+bench-ui: build ## Measure the web UI's frames only.
+	$(call with,kubernetes postgres npm chromium) npm --prefix $(WEB) run bench
 
 .PHONY: bench-cluster
 bench-cluster: ## Measure runs on real pods only.

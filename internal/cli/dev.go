@@ -77,6 +77,6 @@ func (o *devOptions) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Ready, with the API at %s. In another shell:\n\n  source %s\n  kubectl get dp\n\nCtrl-C stops it, and keeps the data.\n", plane.Settings.APIURL, env)
+	fmt.Fprintf(os.Stderr, "Ready, with the API at %s. In another shell:\n\n  source %s\n  kubectl get dp\n  dp login --link    # for the web UI\n\nCtrl-C stops it, and keeps the data.\n", plane.Settings.APIURL, env)
 	return plane.Wait(ctx)
 }

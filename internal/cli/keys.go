@@ -68,7 +68,10 @@ func newLoginCommand() *cobra.Command {
 			}{session, api.URL}
 			secret := session.Token
 			if link {
-				secret = web.SignInLink(api.URL, session.Token)
+				if secret, err = web.SignInLink(api.URL, session.Token); err != nil {
+					api.SignOut(cmd.Context())
+					return invalidInput{err}
+				}
 			}
 			return output.print(cmd, answer, secret,
 				fmt.Sprintf("Signed in to %s as %s, until %s. The API is at %s", session.Workspace, session.User, cellText(session.ExpiresAt), api.URL))

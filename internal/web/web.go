@@ -4,8 +4,10 @@ package web
 
 import (
 	"embed"
+	"fmt"
 	"io/fs"
 	"net/http"
+	"net/url"
 	"strings"
 )
 
@@ -41,7 +43,13 @@ const (
 )
 
 // SignInLink signs a browser in with a session's token. A fragment is sent to no server, so no log holds it.
-func SignInLink(apiURL, token string) string { return apiURL + "/#token=" + token }
+func SignInLink(apiURL, token string) (string, error) {
+	if address, err := url.Parse(apiURL); err != nil || address.Path != "" {
+		return "", fmt.Errorf("the web UI cannot be opened below a path, as in %s: reach the API through an Ingress or "+
+			"kubectl port-forward, and give that address with --api-url", apiURL)
+	}
+	return apiURL + "/#token=" + token, nil
+}
 
 // Handler serves the UI's files, and its one page at every address that a browser may navigate to.
 // Every other request goes to next.

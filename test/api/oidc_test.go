@@ -47,6 +47,7 @@ func TestABrowserSignsInWithOIDCAndIsWhoItsClaimsSay(t *testing.T) {
 	browser := s.admin.with("Authorization", "").with("Cookie", "dp_session="+cookies["dp_session"].Value)
 	s.Expect(browser.call("GET /pipelines")).To(refused(400, "request.workspace.missing"))
 	s.Expect(browser.with("DP-Workspace", elsewhere.Namespace).call("GET /pipelines")).To(refused(403, "auth.permission.denied"))
+	s.Eventually(func() string { return browser.call("GET /workspaces").text("names") }).Should(Equal(`["` + s.Namespace + `"]`))
 	browser = browser.with("DP-Workspace", s.Namespace)
 	s.Eventually(func() int { return browser.call("GET /pipelines").Status }).Should(Equal(200))
 	const draft = `{"id": "team/one", "definition": {"body": "SELECT 1"}}`

@@ -33,7 +33,7 @@ test("a viewer finds a pipeline by folder, runs its release and downloads the ro
   expect(csv.trim().split(/\r?\n/).slice(1)).toEqual(expected.replaceAll("|", ",").split("\n"));
 });
 
-test("a node shows its SQL and its first rows", async ({ page, workspace }) => {
+test("a node shows its SQL, its first rows, its story and where its columns come from", async ({ page, workspace }) => {
   await Shop.open(workspace);
   await workspace.signIn(page, "author", reportPath);
   await page.getByRole("button", { name: /^customers/ }).press("Enter");
@@ -41,6 +41,18 @@ test("a node shows its SQL and its first rows", async ({ page, workspace }) => {
   await expectToFit(page, "pipeline-node");
   await page.getByRole("tab", { name: "First rows" }).click();
   await expect(page.getByText("All 40 rows")).toBeVisible();
+
+  await page.getByRole("button", { name: /^report/ }).click();
+  const node = page.getByRole("region", { name: "report" });
+  await node.getByRole("tab", { name: "Columns" }).click();
+  await node.getByRole("button", { name: "Trace revenue" }).click();
+  await expect(node.getByRole("button", { name: "total shop.orders" })).toBeVisible();
+  await expectToFit(page, "pipeline-lineage");
+  await node.getByRole("tab", { name: "Story" }).click();
+  await expect(node).toContainText(/one row (per|for each) region/i);
+  await page.getByRole("tab", { name: "Story" }).first().click();
+  await expect(page.getByRole("heading", { name: "The result's columns" })).toBeVisible();
+  await expectToFit(page, "pipeline-story");
 });
 
 test("the graph shows a run as it goes, and the run can be cancelled", async ({ page, workspace }) => {

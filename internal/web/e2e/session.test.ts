@@ -17,3 +17,58 @@ test("a link from dp login signs in, and leaves its token nowhere that a script 
   await expect(page.getByRole("heading", { name: "Sign in to Datapipelines" })).toBeVisible();
   await expectToFit(page, "sign-in");
 });
+
+test("a wrong token is refused, and a right one leads to the page that was asked for", async ({
+  page,
+  workspace,
+  expectedStatuses,
+}) => {
+  expectedStatuses.push(401);
+  await page.goto(workspace.url("/templates"));
+  await page.getByLabel("Or paste a token").fill("dps_wrong");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("alert")).toContainText("auth.session.invalid");
+  await page.getByLabel("Or paste a token").fill(await workspace.dp("viewer", "login"));
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("No templates yet")).toBeVisible();
+  await expectToFit(page, "empty");
+});
+
+test("a session that ends during an edit is renewed without losing the edit", async ({
+  page,
+  workspace,
+  expectedStatuses,
+}) => {
+  expectedStatuses.push(401);
+  const token = await workspace.dp("author", "login");
+  await page.goto(`${workspace.url("/templates/new")}#token=${token}`);
+  await expect(page.getByText("No problems")).toBeVisible();
+  await fetch(`${process.env.DP_URL}/logout`, { method: "POST", headers: { Authorization: `Bearer ${token}` } });
+  await page.getByLabel("Id").fill("ops/kept");
+
+  await page.getByLabel("Or paste a token").fill(await workspace.dp("author", "login"));
+  await page.getByRole("button", { name: "Sign in" }).click();
+  await page.getByRole("button", { name: "Create draft" }).click();
+  await expect(page.getByRole("heading", { name: "kept" })).toBeVisible();
+});
+
+test("the first page loads under 300 KB of compressed JavaScript, and nothing from elsewhere", async ({
+  page,
+  workspace,
+}) => {
+  await workspace.signIn(page, "admin");
+  await expect(page.getByText("No pipelines yet")).toBeVisible();
+  const loaded = await page.evaluate(() =>
+    (performance.getEntriesByType("resource") as PerformanceResourceTiming[]).map(({ name, encodedBodySize }) => ({
+      name,
+      encodedBodySize,
+    })),
+  );
+  const bytes = loaded
+    .filter(({ name }) => name.endsWith(".js"))
+    .reduce((sum, script) => sum + script.encodedBodySize, 0);
+  console.log(`The first page loads ${Math.round(bytes / 1000)} KB of JavaScript.`);
+  expect(bytes).toBeGreaterThan(0);
+  expect(bytes).toBeLessThan(300_000);
+  expect(new Set(loaded.map(({ name }) => new URL(name).origin))).toEqual(new Set([new URL(page.url()).origin]));
+});

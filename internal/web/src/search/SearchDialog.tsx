@@ -45,7 +45,7 @@ export default function SearchDialog({ onClose }: { onClose: () => void }) {
           aria-expanded
           aria-controls={list}
           aria-activedescendant={list + active}
-          placeholder="A name, a description or a page"
+          placeholder="A pipeline, a table, a column or a page"
           value={text}
           onChange={(event) => onType(event.target.value)}
           onKeyDown={onKeyDown}
@@ -54,7 +54,7 @@ export default function SearchDialog({ onClose }: { onClose: () => void }) {
         <div id={list} className="search-hits" role="listbox" aria-label="Results">
           {hits.map(({ to, title, note, icon: Icon }, index) => (
             <Link
-              key={to + title}
+              key={to + title + note}
               id={list + index}
               ref={index === active ? reveal : undefined}
               role="option"

@@ -1,7 +1,8 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import type { LucideIcon } from "lucide-react";
+import { Box, Columns3, type LucideIcon } from "lucide-react";
 import { call } from "../api/client";
 import { type Family, families, pathOf, titleOf } from "../documents/families";
+import { pageOfNode } from "../explain/pageOfNode";
 import { useMay } from "../session/session";
 import { navigation } from "../shell/navigation";
 
@@ -22,7 +23,20 @@ async function documentsOf(family: Family, q: string, signal: AbortSignal): Prom
   }));
 }
 
-/** The documents and the pages that some text finds. Without any text, that is every page. */
+/** What only the graph knows: nodes, tables, columns, endpoints and schedules. */
+async function partsOf(q: string, signal: AbortSignal): Promise<Hit[]> {
+  const { items } = await call("graph_search", { q, drafts: true, limit: 20 }, signal);
+  return items
+    .filter(({ kind }) => !families.some(({ prefix }) => prefix === kind))
+    .map(({ node, kind, column }) => ({
+      to: pageOfNode(node, kind),
+      title: column ?? node.slice(node.indexOf(":") + 1),
+      note: column ? `column of ${node}` : `${kind === "model" ? "node" : kind} ${node}`,
+      icon: column ? Columns3 : Box,
+    }));
+}
+
+/** The documents, their parts and the pages that some text finds. Without any text, that is every page. */
 export function useHits(text: string) {
   const may = useMay();
   const pages = navigation
@@ -32,8 +46,11 @@ export function useHits(text: string) {
   return useQuery({
     queryKey: ["search", text],
     queryFn: async ({ signal }) => {
-      const searched = families.filter(({ prefix }) => text && may(`${prefix}s_list`));
-      return [...(await Promise.all(searched.map((family) => documentsOf(family, text, signal)))).flat(), ...pages];
+      if (!text) return pages;
+      const documents = families
+        .filter(({ prefix }) => may(`${prefix}s_list`))
+        .map((family) => documentsOf(family, text, signal));
+      return (await Promise.all([pages, ...documents, partsOf(text, signal)])).flat();
     },
     placeholderData: keepPreviousData,
   });

@@ -10,7 +10,7 @@ import { site } from "./site";
 export function SignIn({ onDone }: { onDone: () => void }) {
   const [token, setToken] = useState("");
   const attempt = useMutation({ mutationFn: signIn, onSuccess: onDone });
-  const next = new URLSearchParams({ next: location.pathname + location.search });
+  const next = new URLSearchParams({ next: location.pathname + location.search.replaceAll("+", "%20") });
   return (
     <div className="stack">
       {site === "cluster-oidc" && (

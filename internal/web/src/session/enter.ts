@@ -36,6 +36,8 @@ async function chooseWorkspace(): Promise<string | undefined> {
 
 /** Gives the session that the address leads into, or null if the person has to sign in first. */
 export async function enter() {
+  // A link that differs from the open page only in its fragment loads nothing by itself.
+  addEventListener("hashchange", () => location.hash.startsWith("#token=") && location.reload());
   const token = takeLinkToken();
   if (token) await signIn(token);
   if (!hasSession()) return null;
