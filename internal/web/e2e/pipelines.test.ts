@@ -151,3 +151,19 @@ test("search is opened, and a hit chosen, with the keyboard", async ({ page, wor
   await expect(page.getByRole("textbox", { name: "Body" })).toHaveText("SELECT 60 AS beats");
   await expectToFit(page, "template");
 });
+
+test("any node of a large graph is brought into sight by its name", async ({ page, workspace }) => {
+  const chain = Array.from({ length: 300 }, (_, n) => ({
+    id: `step_${n}`,
+    type: "DDL",
+    source: "tempdb",
+    sql: `CREATE TABLE t${n} (n INTEGER)`,
+    dependsOn: [...new Set([0, n - 1])].filter(() => n > 0).map((earlier) => `step_${earlier}`),
+  }));
+  await workspace.apply(manifest("Pipeline", "ops.chain", { nodes: chain }));
+  await workspace.signIn(page, "viewer", "/pipelines/ops.chain?node=step_7");
+  await expect(page.getByRole("button", { name: /^step_7 / })).toBeInViewport();
+  await page.getByLabel("Go to a node").selectOption("step_299");
+  await expect(page.getByRole("button", { name: /^step_299 / })).toBeInViewport();
+  await expectToFit(page, "large-graph");
+});

@@ -1,23 +1,54 @@
-import { type CompletionContext, type CompletionSource, ifNotIn } from "@codemirror/autocomplete";
+import { CompletionContext, type CompletionResult, type CompletionSource, ifNotIn } from "@codemirror/autocomplete";
 import { keywordCompletionSource, PostgreSQL, type SQLNamespace, schemaCompletionSource } from "@codemirror/lang-sql";
-import { syntaxTree } from "@codemirror/language";
-import type { SyntaxNode } from "@lezer/common";
-import { isMap, isScalar, parseDocument, visit } from "yaml";
-import { languages } from "../code/languages";
+import { EditorState } from "@codemirror/state";
+import { type Document, isMap, isScalar, parseDocument, visit } from "yaml";
 import { type CatalogTable, catalogOf } from "./catalog";
 
-/** The statement around the cursor, and the `source` that stands beside it. */
-function statementAt({ state, pos }: CompletionContext) {
-  const read = (node: SyntaxNode | null | undefined) => (node ? state.sliceDoc(node.from, node.to) : "");
-  let pair: SyntaxNode | null = syntaxTree(state).resolveInner(pos, -1);
-  while (pair && pair.name !== "Pair") pair = pair.parent;
-  const source = pair?.parent?.getChildren("Pair").find((sibling) => read(sibling.firstChild) === "source");
-  return { text: read(pair?.lastChild), source: read(source?.lastChild).replace(/["']/g, "") };
+/** The SQL around the cursor: where it is in the definition, and the `source` that stands beside it. */
+interface Statement {
+  yaml: Document;
+  from: number;
+  to: number;
+  source?: string;
 }
 
-function scratchTables(text: string): CatalogTable[] {
+function statementAt(text: string, position: number): Statement | undefined {
+  const yaml = parseDocument(text);
+  const key = (yaml.get("type") ?? "sql") === "sql" && yaml.has("body") ? "body" : "sql";
+  let found: Statement | undefined;
+  visit(yaml, {
+    Map(_, holder) {
+      const sql = holder.get(key, true);
+      if (!isScalar(sql) || !sql.range) return;
+      const [start, , to] = sql.range;
+      // Its quote, or the | of a block, is no part of the SQL.
+      const from = sql.type === "PLAIN" ? start : start + 1;
+      if (from <= position && position <= to) found = { yaml, from, to, source: holder.get("source")?.toString() };
+    },
+  });
+  return found;
+}
+
+type Completer = (context: CompletionContext, statement: Statement) => ReturnType<CompletionSource>;
+
+/** Has a source complete in the statement alone, as if that were all of the text. */
+function inStatement(complete: Completer, ofBinds = false): CompletionSource {
+  return async (context) => {
+    const isBind = context.matchBefore(/[^:\w]:\w*/) !== null;
+    if (isBind !== ofBinds || !(context.explicit || context.matchBefore(/[\w.":]/))) return null;
+    const statement = statementAt(context.state.doc.toString(), context.pos);
+    if (!statement) return null;
+    const { from, to } = statement;
+    const state = EditorState.create({ doc: context.state.sliceDoc(from, to), extensions: PostgreSQL.language });
+    const source = ifNotIn(["String", "LineComment", "BlockComment"], (inner) => complete(inner, statement));
+    const found = await source(new CompletionContext(state, context.pos - from, context.explicit));
+    return found && { ...found, from: found.from + from, to: found.to && found.to + from };
+  };
+}
+
+function scratchTables(yaml: Document): CatalogTable[] {
   const tables: CatalogTable[] = [];
-  visit(parseDocument(text), {
+  visit(yaml, {
     Map(_, output) {
       if (output.get("target") === "tempdb") tables.push({ name: String(output.get("table")), columns: [] });
     },
@@ -34,41 +65,28 @@ function namespaceOf(tables: CatalogTable[]): SQLNamespace {
 }
 
 /** Completes tables, and the columns of those that the statement names. */
-function names(datasource: () => string): CompletionSource {
-  return async (context) => {
-    if (!context.explicit && !context.matchBefore(/[\w."]/)) return null;
-    const statement = statementAt(context);
-    const source = statement.source || datasource();
-    if (!source) return null;
-    // A datasource that cannot be read is no reason to interrupt the typing.
-    const tables =
-      source === "tempdb"
-        ? scratchTables(context.state.doc.toString())
-        : await catalogOf(source, statement.text).catch(() => []);
-    const found = await schemaCompletionSource({ dialect: PostgreSQL, schema: namespaceOf(tables) })(context);
-    if (!found || context.matchBefore(/\.\w*/)) return found;
-    const columns = tables.flatMap((table) => table.columns).map((column) => ({ ...column, boost: 1 }));
-    return { ...found, options: [...columns, ...found.options] };
-  };
+async function names(context: CompletionContext, yaml: Document, source: string): Promise<CompletionResult | null> {
+  if (!source) return null;
+  // A datasource that cannot be read is no reason to interrupt the typing.
+  const tables =
+    source === "tempdb" ? scratchTables(yaml) : await catalogOf(source, context.state.doc.toString()).catch(() => []);
+  const found = await schemaCompletionSource({ dialect: PostgreSQL, schema: namespaceOf(tables) })(context);
+  if (!found || context.matchBefore(/\.\w*/)) return found;
+  const columns = tables.flatMap((table) => table.columns).map((column) => ({ ...column, boost: 1 }));
+  return { ...found, options: [...columns, ...found.options] };
 }
 
-const binds: CompletionSource = (context) => {
-  const parameters = parseDocument(context.state.doc.toString()).get("parameters");
-  const declared = isMap(parameters) ? parameters.items.map(({ key }) => key).filter(isScalar) : [];
-  const from = context.matchBefore(/\w*/)?.from ?? context.pos;
-  return {
-    from,
-    options: declared.map(({ value }) => ({ label: String(value), type: "variable" })),
-    validFor: /^\w*$/,
-  };
-};
+function binds(context: CompletionContext, { yaml }: Statement): CompletionResult {
+  const parameters = yaml.get("parameters");
+  const declared = isMap(parameters) ? parameters.items.map(({ key }) => ({ label: String(key) })) : [];
+  return { from: context.matchBefore(/\w*/)?.from ?? context.pos, options: declared, validFor: /^\w*$/ };
+}
 
 /** Completion in the SQL of a definition. A statement that names no source, as a template's, uses the datasource given. */
 export function sqlCompletion(datasource: () => string): CompletionSource[] {
-  const only = (forBind: boolean, source: CompletionSource) =>
-    ifNotIn(["String", "LineComment", "BlockComment"], (context) => {
-      const isBind = context.matchBefore(/[^:\w]:\w*/) !== null;
-      return languages.sql.isActiveAt(context.state, context.pos, -1) && isBind === forBind ? source(context) : null;
-    });
-  return [only(true, binds), only(false, names(datasource)), only(false, keywordCompletionSource(PostgreSQL, true))];
+  return [
+    inStatement(binds, true),
+    inStatement((context, { yaml, source }) => names(context, yaml, source ?? datasource())),
+    inStatement(keywordCompletionSource(PostgreSQL, true)),
+  ];
 }

@@ -1,6 +1,7 @@
-import { Controls, type Edge, Position, ReactFlow } from "@xyflow/react";
+import { type Edge, Position, ReactFlow } from "@xyflow/react";
 import "@xyflow/react/dist/base.css";
-import { useMemo } from "react";
+import { useMemo, useRef } from "react";
+import { Camera, fit } from "./Camera";
 import { type CardNode, ChooseContext, GraphCard, type GraphNode } from "./GraphCard";
 import { type GraphEdge, nodeSize, place } from "./layout";
 import "./Graph.css";
@@ -8,7 +9,6 @@ import "./Graph.css";
 export type { GraphEdge, GraphNode };
 
 const nodeTypes = { card: GraphCard };
-const fit = { padding: "20px", minZoom: 0.55, maxZoom: 1 } as const;
 /** The room above and below the nodes, part of which the controls take. */
 const margins = 104;
 
@@ -32,6 +32,7 @@ interface Props {
 
 /** A directed graph, from left to right. It is as tall as it needs to be, up to --graph-height. */
 export function Graph({ label, nodes, edges, selected, onSelect }: Props) {
+  const frame = useRef<HTMLElement>(null);
   const ids = new Set(nodes.map((node) => node.id));
   // Only a change of shape is laid out again, and not one of a node's looks.
   const shape = JSON.stringify([[...ids], edges.filter(({ from, to }) => ids.has(from) && ids.has(to))]);
@@ -65,7 +66,7 @@ export function Graph({ label, nodes, edges, selected, onSelect }: Props) {
     [links, selected],
   );
   return (
-    <figure className="graph" aria-label={label} style={{ height: height + margins }}>
+    <figure ref={frame} className="graph" aria-label={label} style={{ height: height + margins }}>
       <ChooseContext value={onSelect}>
         <ReactFlow
           key={shape}
@@ -85,7 +86,7 @@ export function Graph({ label, nodes, edges, selected, onSelect }: Props) {
           zoomOnDoubleClick={false}
           preventScrolling={false}
         >
-          <Controls position="bottom-left" orientation="horizontal" showInteractive={false} fitViewOptions={fit} />
+          <Camera frame={frame} nodes={nodes} selected={selected} onSelect={onSelect} />
         </ReactFlow>
       </ChooseContext>
     </figure>

@@ -69,7 +69,7 @@ function Rows({ names, rows }: { names: string[]; rows: Row[] }) {
             return (
               <tr key={index} data-tone={row[0] === "-" ? "bad" : "good"}>
                 {row.map((value, column) => (
-                  <td key={names[column]} data-align={align(column)}>
+                  <td key={names[column]} data-align={align(column)} data-null={value === null}>
                     {other && column > 0 && other[column] !== value ? <mark>{cellText(value)}</mark> : cellText(value)}
                   </td>
                 ))}

@@ -9,6 +9,7 @@ export function isNumeric({ type }: ResultColumn): boolean {
 
 /** A value with every digit that it has. JSON drops the zeros that end a decimal, and its scale brings them back. */
 export function cellText(value: unknown, column?: ResultColumn): string {
-  if (typeof value === "number" && column?.scale) return value.toFixed(column.scale);
+  const scale = column?.scale ?? 0;
+  if (typeof value === "number" && scale > 0) return value.toFixed(scale);
   return typeof value === "object" ? toJson(value) : String(value);
 }
