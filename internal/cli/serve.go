@@ -134,7 +134,8 @@ func (f *serveFlags) listen(cmd *cobra.Command, door rest.Door) error {
 	server.Mount("/mcp", mcp.NewLocal(local).ServeLocal)
 	if door.PersonToken != "" {
 		server.EnableUI(web.Project)
-		fmt.Fprintln(out, "For you:   ", web.SignInLink(url, door.PersonToken))
+		link, _ := web.SignInLink(url, door.PersonToken) // The URL has no path.
+		fmt.Fprintln(out, "For you:   ", link)
 	}
 	if fmt.Fprintln(out, "For agents:", url+"/mcp"); door.AgentToken != "" {
 		fmt.Fprintln(out, "            with Authorization: Bearer", door.AgentToken)
