@@ -62,6 +62,10 @@ type ReleaseRequestStatus struct {
 	RequestedBy string `json:"requestedBy,omitempty"`
 	// DecidedBy is who approved or rejected it.
 	DecidedBy string `json:"decidedBy,omitempty"`
+	// Review says in plain words what the release changes in meaning, and what that reaches: 40 lines at most.
+	Review []string `json:"review,omitempty"`
+	// Replaces are the releases that the review compares the drafts with.
+	Replaces []Ref `json:"replaces,omitempty"`
 }
 
 // ReleaseRequest is how an author or an agent asks a person for a release.

@@ -70,7 +70,9 @@ func graphOf(holdings *lifecycle.Holdings, drafts bool, chosen ...v1alpha1.Membe
 	}
 	graph, kept := graphs.Get(key)
 	if !kept {
-		graph = sync.OnceValue(func() *explain.Graph { return explain.NewGraph(pipelines.Load(holdings.Contents(drafts).With(chosen...))) })
+		graph = sync.OnceValue(func() *explain.Graph {
+			return explain.NewGraph(pipelines.Load(holdings.Contents(drafts).With(chosen...)))
+		})
 		graphs.Add(key, graph)
 	}
 	return graph.(func() *explain.Graph)()

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/explain/review"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
 )
@@ -15,15 +16,17 @@ const gatePatience = 20 * time.Second
 // Preview is what a release would put live.
 type Preview struct {
 	v1alpha1.Proposal
-	TreeHash string `json:"tree_hash" doc:"Stands for the draft and all that it pins."`
+	TreeHash string         `json:"tree_hash" doc:"Stands for the draft and all that it pins."`
+	Review   *review.Review `json:"review,omitempty" doc:"What it changes in meaning."`
 }
 
 func (c familyCall) previewRelease(ctx context.Context, in *DocumentID) (Preview, error) {
-	review, err := c.lifecycle().Propose(ctx, c.name(in.ID), true)
+	proposed, err := c.lifecycle().Propose(ctx, c.name(in.ID), true)
 	if err != nil {
 		return Preview{}, err
 	}
-	return Preview{review.Proposal, review.Hash()}, nil
+	meaning, err := c.meaningIfAllowed(ctx, proposed.Changes)
+	return Preview{proposed.Proposal, proposed.Hash(), meaning}, err
 }
 
 type releaseOrder struct {

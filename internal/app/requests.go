@@ -9,6 +9,7 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/access"
+	"github.com/datapipelines-dev/datapipelines/internal/explain/review"
 )
 
 func init() {
@@ -45,12 +46,14 @@ type ReleaseRequest struct {
 	NotReady    string                `json:"not_ready,omitempty" doc:"What it waits for, or why it will not be released."`
 	RequestedBy v1alpha1.Attribution  `json:"requested_by"`
 	DecidedBy   v1alpha1.Attribution  `json:"decided_by,omitzero"`
+	Review      *review.Review        `json:"review,omitempty" doc:"What it changes in meaning. It is given when one open request is read."`
+	ReviewLines []string              `json:"review_lines,omitempty" doc:"The review in short, as it stood while the request was open."`
 }
 
 func requestOf(object *v1alpha1.ReleaseRequest) ReleaseRequest {
 	request := ReleaseRequest{
 		Name: object.Name, ReleaseRequestSpec: object.Spec, Phase: cmp.Or(object.Status.Phase, v1alpha1.RequestOpen), Hash: object.Spec.Hash(),
-		NotReady:    notReady(&object.Status.ConditionedStatus, object.Generation),
+		ReviewLines: object.Status.Review, NotReady: notReady(&object.Status.ConditionedStatus, object.Generation),
 		RequestedBy: v1alpha1.RequestedBy.Of(object), DecidedBy: v1alpha1.DecidedBy.Of(object),
 	}
 	// The status follows a rejection a moment later.
@@ -94,7 +97,7 @@ func (c *Call) listRequests(ctx context.Context, in *requestFilter) (list List[R
 	for i := range all.Items {
 		request := requestOf(&all.Items[i])
 		if v1alpha1.ID(cmp.Or(in.ID, request.Draft.ID)) == v1alpha1.ID(request.Draft.ID) && cmp.Or(in.Phase, request.Phase) == request.Phase {
-			request.Dependencies = nil
+			request.Dependencies, request.ReviewLines = nil, request.ReviewLines[:min(len(request.ReviewLines), 1)]
 			requests = append(requests, request)
 		}
 	}
@@ -112,7 +115,12 @@ func (c *Call) getRequest(ctx context.Context, in *ObjectName) (ReleaseRequest, 
 	if err != nil {
 		return ReleaseRequest{}, err
 	}
-	return requestOf(request), nil
+	answer := requestOf(request)
+	// One that is decided, or whose drafts have changed since, has only the lines in its status.
+	if proposed, stale := c.lifecycle().ReviewOf(ctx, request); stale == nil && request.Spec.Decision == nil {
+		answer.Review, err = c.meaningIfAllowed(ctx, proposed.Changes)
+	}
+	return answer, err
 }
 
 func (c *Call) withdrawRequest(ctx context.Context, in *ObjectName) (Done, error) {

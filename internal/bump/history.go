@@ -3,7 +3,6 @@ package bump
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/revision"
 )
 
 // history is what a folder has declared, up to the base commit. A number that was reverted may have
@@ -105,12 +105,6 @@ func readBlobs(blobs *bufio.Reader, visit func(v1alpha1.Member)) {
 }
 
 func git(ctx context.Context, dir string, args ...string) ([]byte, error) {
-	var complaint bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", dir}, args...)...)
-	cmd.Stderr = &complaint
-	printed, err := cmd.Output()
-	if err != nil {
-		return nil, fault.BumpFailed.Errorf("git %s: %s", args[0], cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
-	}
-	return printed, nil
+	printed, err := revision.Git(ctx, dir, nil, args...)
+	return printed, fault.BumpFailed.Default(err)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
@@ -20,7 +21,7 @@ func newDiffCommand() *cobra.Command {
 	var rows rowDiff
 	cmd := &cobra.Command{
 		Use:   "diff ID",
-		Short: "Show how a draft differs from its release, in its text and in its rows",
+		Short: "Show how a draft differs from its release, in its text, its meaning and its rows",
 		Long: "Show how a draft, and the drafts that it pins, differ from their releases. For a pipeline that\n" +
 			"returns rows, then rehearse both the draft and the release, and show the rows that differ.",
 		Example: "  dp diff finance/revenue/monthly_report -p start_date=2026-01-01 -p end_date=2026-01-31",
@@ -32,13 +33,29 @@ func newDiffCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		for _, change := range changes {
-			if err := printChange(cmd.OutOrStdout(), change); err != nil {
-				return err
-			}
+		if err := printChanges(cmd, id.Client, changes); err != nil {
+			return err
 		}
 		return rows.print(cmd, id.cluster, changes[len(changes)-1])
 	})
+}
+
+// printChanges writes how the text of each draft differs, and then what they mean together.
+func printChanges(cmd *cobra.Command, releases *lifecycle.Client, changes []lifecycle.Change) error {
+	for _, change := range changes {
+		if err := printChange(cmd.OutOrStdout(), change); err != nil {
+			return err
+		}
+	}
+	meaning, err := releases.Meaning(cmd.Context(), changes)
+	if apierrors.IsForbidden(err) {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning: what this means cannot be told without reading the whole workspace:", err)
+		return nil
+	}
+	if err == nil {
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "\nWhat this means: %s\n", meaning.Text())
+	}
+	return err
 }
 
 // printChange writes a unified diff from the current release to the draft.

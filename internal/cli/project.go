@@ -15,6 +15,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/pipelines"
 	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
+	"github.com/datapipelines-dev/datapipelines/internal/manifest"
 	"github.com/datapipelines-dev/datapipelines/internal/project"
 	"github.com/datapipelines-dev/datapipelines/internal/result"
 	"github.com/datapipelines-dev/datapipelines/internal/wire"
@@ -81,11 +82,9 @@ func (f *projectFlags) openFiles(stdin io.Reader) (*explain.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	namespace := *f.cluster.kubectl.Namespace
-	if named := set.Namespaces(); namespace == "" && len(named) > 1 {
-		return nil, invalidInput{fmt.Errorf("the files have the namespaces %s; choose one with -n", strings.Join(named, ", "))}
-	} else if namespace == "" {
-		namespace = named[0]
+	namespace, err := chooseNamespace(set, *f.cluster.kubectl.Namespace)
+	if err != nil {
+		return nil, err
 	}
 	project := pipelines.Load(set.Workspace(namespace, urls).Contents())
 	for _, problem := range set.Misread() {
@@ -95,6 +94,15 @@ func (f *projectFlags) openFiles(stdin io.Reader) (*explain.Project, error) {
 		return nil, invalidInput{errors.New("the files hold no Datapipelines document; for a dbt project, give --project DIR")}
 	}
 	return project, nil
+}
+
+// chooseNamespace gives the one that is asked for, or else the only one that the files have.
+func chooseNamespace(set *manifest.Set, asked string) (string, error) {
+	named := set.Namespaces()
+	if asked == "" && len(named) > 1 {
+		return "", invalidInput{fmt.Errorf("the files have the namespaces %s; choose one with -n", strings.Join(named, ", "))}
+	}
+	return cmp.Or(asked, named[0]), nil
 }
 
 // graph reads the project's SQL, for a command that prints in one of some formats.

@@ -30,7 +30,7 @@ func newReleaseCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := confirmRelease(cmd, review, agreed); err != nil {
+		if err := confirmRelease(cmd, id.Client, review, agreed); err != nil {
 			return err
 		}
 		if err := id.Release(cmd.Context(), review, reason); err != nil {
@@ -44,11 +44,9 @@ func registerReason(cmd *cobra.Command, reason *string) {
 	cmd.Flags().StringVar(reason, "reason", "", "release even if checks fail, for this audited `reason` of ten characters or more")
 }
 
-func confirmRelease(cmd *cobra.Command, review *lifecycle.Review, agreed consent) error {
-	for _, change := range review.Changes {
-		if err := printChange(cmd.OutOrStdout(), change); err != nil {
-			return err
-		}
+func confirmRelease(cmd *cobra.Command, releases *lifecycle.Client, review *lifecycle.Review, agreed consent) error {
+	if err := printChanges(cmd, releases, review.Changes); err != nil {
+		return err
 	}
 	return agreed.ask(cmd, fmt.Sprintf("Release %s?", count(len(review.Changes), "version")))
 }

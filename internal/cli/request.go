@@ -55,7 +55,7 @@ func newApproveCommand() *cobra.Command {
 			return err
 		}
 		fmt.Fprintln(cmd.OutOrStdout(), result.Printable(v1alpha1.RequestedBy.Of(request).User+" asks: "+request.Spec.Note))
-		if err := confirmRelease(cmd, review, agreed); err != nil {
+		if err := confirmRelease(cmd, releases, review, agreed); err != nil {
 			return err
 		}
 		decision.Approve = request.Spec.Hash()

@@ -45,14 +45,19 @@ func (c *Client) gatherDraft(ctx context.Context, draft v1alpha1.WorkingCopy) (*
 	return c.gather(ctx, draft.Definition())
 }
 
-func (c *Client) changes(ctx context.Context, root v1alpha1.WorkingCopy, s *Snapshot) (changes []Change, err error) {
+// drafts lists those that a draft pins, and then that one, each without its current release.
+func (s *Snapshot) drafts(root v1alpha1.WorkingCopy) (changes []Change) {
 	for _, ref := range plan.Closure(root.Definition(), s) {
 		member, _ := s.member(ref)
 		if draft, isDraft := member.(v1alpha1.WorkingCopy); isDraft {
 			changes = append(changes, Change{Draft: draft})
 		}
 	}
-	changes = append(changes, Change{Draft: root})
+	return append(changes, Change{Draft: root})
+}
+
+func (c *Client) changes(ctx context.Context, root v1alpha1.WorkingCopy, s *Snapshot) (changes []Change, err error) {
+	changes = s.drafts(root)
 	for i, change := range changes {
 		if current := change.Draft.Observed().Current; current != 0 && err == nil {
 			changes[i].Current, err = c.Version(ctx, NameOf(change.Draft).At(current))

@@ -41,6 +41,9 @@ func (p *pass) publish(ctx context.Context) {
 
 func (p *pass) publishRequest(ctx context.Context, request *v1alpha1.ReleaseRequest) error {
 	status := p.requestStatus(request)
+	if err := p.reviewRequest(ctx, request, &status); err != nil {
+		return err
+	}
 	if equality.Semantic.DeepEqual(status, request.Status) {
 		return nil
 	}

@@ -233,9 +233,36 @@ spec:
                 description: Phase is OPEN, OUTDATED (a body has changed since), REJECTED,
                   APPROVED or RELEASED.
                 type: string
+              replaces:
+                description: Replaces are the releases that the review compares the
+                  drafts with.
+                items:
+                  description: Ref is a pin together with the family that it points
+                    into.
+                  properties:
+                    id:
+                      description: ID is the definition's path, such as finance/revenue/fetch_orders,
+                        or its object name.
+                      type: string
+                    kind:
+                      description: Kind is the kind of the family's working copy,
+                        such as Template.
+                      type: string
+                    version:
+                      description: Version is its number, from 1.
+                      format: int32
+                      type: integer
+                  type: object
+                type: array
               requestedBy:
                 description: RequestedBy is who filed the request.
                 type: string
+              review:
+                description: 'Review says in plain words what the release changes
+                  in meaning, and what that reaches: 40 lines at most.'
+                items:
+                  type: string
+                type: array
             type: object
         type: object
     served: true

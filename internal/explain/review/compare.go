@@ -21,7 +21,9 @@ type reviewer struct {
 }
 
 // Compare reviews the change from one version of a project to another.
-func Compare(base, head *explain.Graph) *Review {
+func Compare(base, head *explain.Graph) *Review { return compare(base, head).Review }
+
+func compare(base, head *explain.Graph) *reviewer {
 	r := &reviewer{Review: &Review{}, base: base, head: head, impacts: map[string]explain.Impact{}}
 	for _, node := range head.Nodes() {
 		switch {
@@ -48,7 +50,7 @@ func Compare(base, head *explain.Graph) *Review {
 		}
 	}
 	r.Summary = r.summary()
-	return r.Review
+	return r
 }
 
 // derived reports whether a node is in a graph only because another names it: a datasource's table,
@@ -151,7 +153,7 @@ func (r *reviewer) reach() {
 	}
 	for _, node := range r.head.Nodes() {
 		if reached[node.Name] && r.change(node.Name) == nil {
-			r.Affected = append(r.Affected, Reached{node.Name, node.Kind})
+			r.Affected = append(r.Affected, Reached{Node: node.Name, Kind: node.Kind})
 		}
 	}
 	r.notify(slices.Collect(maps.Keys(owners))...)

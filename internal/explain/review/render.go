@@ -116,6 +116,9 @@ func (r *Review) write(f format) string {
 	section("Changes to the rules and the glossary", f.item, r.Definitions)
 	section("Owners to tell", f.owner, r.Owners)
 	section("New warnings", f.item, r.Warnings)
+	if r.Retold != nil {
+		section("Summed up by "+r.Retold.Model+", which may be wrong", f.item, r.Retold.Lines)
+	}
 	return out.String()
 }
 
@@ -143,6 +146,9 @@ func (r *Review) reachLines() (lines []string) {
 			}
 		} else if qualified {
 			title = "Steps"
+		}
+		if reached.Pinned {
+			name += " (once its pin moves)"
 		}
 		groups[title] = append(groups[title], name)
 	}

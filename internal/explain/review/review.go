@@ -4,7 +4,10 @@
 // proves it. Any other difference is put in words, or else is said to be indescribable and is shown.
 package review
 
-import "github.com/datapipelines-dev/datapipelines/internal/explain"
+import (
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/explain"
+)
 
 // Review is the difference between two versions of a project.
 type Review struct {
@@ -15,8 +18,15 @@ type Review struct {
 	Rules    []RuleImpact `json:"rules,omitempty" doc:"The business rules that the changes touch or may affect."`
 	Owners   []string     `json:"owners,omitempty" doc:"Who should know."`
 	// Definitions are sentences.
-	Definitions []string `json:"definitions,omitempty" doc:"Changes to the rules and to the glossary themselves."`
-	Warnings    []string `json:"warnings,omitempty" doc:"Those that the new version has and the old one had not."`
+	Definitions []string   `json:"definitions,omitempty" doc:"Changes to the rules and to the glossary themselves."`
+	Warnings    []string   `json:"warnings,omitempty" doc:"Those that the new version has and the old one had not."`
+	Retold      *Retelling `json:"retold,omitempty" doc:"A model's summary, if one was asked for."`
+}
+
+// Retelling is a model's summary of a review, and what it thinks worth checking.
+type Retelling struct {
+	Model string   `json:"model"`
+	Lines []string `json:"lines"`
 }
 
 // Status is what became of a node.
@@ -74,12 +84,16 @@ type Finding struct {
 	// Columns, if there are any, are the only columns that it changes.
 	Columns []string `json:"columns,omitempty"`
 	Diff    string   `json:"diff,omitempty" doc:"The lines that differ, where words are not enough."`
+
+	// moved is the version that a pin left, and the one that it moved to.
+	moved *[2]v1alpha1.Ref
 }
 
 // Reached is a node that a change flows into.
 type Reached struct {
-	Node string       `json:"node"`
-	Kind explain.Kind `json:"kind"`
+	Node   string       `json:"node"`
+	Kind   explain.Kind `json:"kind"`
+	Pinned bool         `json:"pinned,omitempty" doc:"It pins another version, so the change reaches it only once that pin moves."`
 }
 
 // RuleImpact is a business rule that a change bears on.

@@ -149,7 +149,7 @@ func (c *comparison) special(d difference) bool {
 	field := d.pattern[strings.LastIndex(d.pattern, ".")+1:]
 	switch {
 	case slices.Contains([]string{"template", "pipeline", "parameterSet", "visualization"}, field):
-		c.pin(d)
+		c.pin(d, words.Capital(field))
 	case d.pattern == "when":
 		c.find(Filter, "It now "+runsWhen(d.new)+"; it used to "+strings.Replace(runsWhen(d.old), "runs", "run", 1)+".")
 	case d.pattern == "checks.*.expected":
@@ -183,7 +183,7 @@ func origin(fromCaller any) string {
 	return "fixed by " + decode[v1alpha1.FromCaller](fromCaller).String()
 }
 
-func (c *comparison) pin(d difference) {
+func (c *comparison) pin(d difference, kind string) {
 	user := "It"
 	if len(d.names) > 0 {
 		user = "The " + nouns[d.pattern[:strings.Index(d.pattern, ".")]].subject + " " + d.names[0]
@@ -195,7 +195,12 @@ func (c *comparison) pin(d difference) {
 	case d.new == nil:
 		c.find(Pin, user+" no longer uses "+words.Pinned(*was)+".")
 	case words.Pinned(*was) != words.Pinned(*is):
-		c.find(Pin, user+" now uses "+words.Pinned(*is)+", instead of "+strings.TrimSuffix(words.Pinned(*was), " of "+v1alpha1.ID(is.ID))+".")
+		finding := Finding{Topic: Pin, Text: user + " now uses " + words.Pinned(*is) + ", instead of " + strings.TrimSuffix(words.Pinned(*was), " of "+v1alpha1.ID(is.ID)) + "."}
+		// A node has its template's statement, which is compared as its own.
+		if kind != v1alpha1.KindTemplate && v1alpha1.ID(was.ID) == v1alpha1.ID(is.ID) {
+			finding.moved = &[2]v1alpha1.Ref{was.Ref(kind), is.Ref(kind)}
+		}
+		c.add(finding)
 	}
 }
 
