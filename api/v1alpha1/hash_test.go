@@ -69,3 +69,24 @@ func TestAFieldThatIsAddedLaterChangesNoHash(t *testing.T) {
 		check(reflect.TypeOf(family.NewWorkingCopy().Definition()))
 	}
 }
+
+func TestTheStoredFormsOfADashboardsFamiliesNeverChange(t *testing.T) {
+	const view = `"kpi":{"comparison":"c","format":{"decimals":0,"percent":true,"prefix":"p","suffix":"s"},"value":"v"},` +
+		`"plotly":{"data":[{"xsrc":"x"}],"layout":{"bargap":0.5},"splitBy":"s"},`
+	for kind, canonical := range map[string]string{
+		v1alpha1.KindVisualization: `{` + view + `"table":{"columns":[{"label":"l","name":"n"}],"pageSize":5}}`,
+		v1alpha1.KindParameterSet: `{"parameters":[{"defaultFrom":{"source":"s","sql":"q"},"disabledWhen":"d","hiddenWhen":"h","label":"l","list":true,` +
+			`"name":"n","options":[{"label":"l","value":1}],"optionsFrom":{"template":{"id":"a/b","version":1}},"type":"INTEGER"}]}`,
+		v1alpha1.KindDashboard: `{"checkWith":{"caller":{"a":"b"},"values":{"c":1}},"parameterSet":{"id":"a/b"},"previewDrafts":true,` +
+			`"sources":[{"id":"s","parameters":{"p":1},"pipeline":{"id":"a/c"}}],` +
+			`"tiles":[{"column":1,"height":2,"id":"t",` + view + `"row":3,"source":"s","table":{},"title":"t","visualization":{"id":"a/d"},"width":4}]}`,
+	} {
+		definition := v1alpha1.FamilyOf(kind).NewWorkingCopy().Definition()
+		if err := json.Unmarshal([]byte(canonical), definition); err != nil {
+			t.Fatal(err)
+		}
+		if got, want := v1alpha1.Hash(definition), fmt.Sprintf("%x", sha256.Sum256([]byte(canonical))); got != want {
+			t.Errorf("the hash of the %s is %s, not %s", kind, got, want)
+		}
+	}
+}

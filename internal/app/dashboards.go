@@ -148,7 +148,9 @@ func (c familyCall) dashboardFilters(ctx context.Context, in *filtersRequest) (d
 func (c *Call) viewer(of *lifecycle.Body) *dashboard.Viewer {
 	return &dashboard.Viewer{
 		Catalog: of.Catalog, Caller: c.Caller(), Limits: c.workspace.Limits(), Now: time.Now(), Explain: c.explainToViewer,
-		Read: func(ctx context.Context, query *dashboard.Query) (datatype.Rows, error) { return c.readFor(ctx, of, query) },
+		Read: func(ctx context.Context, query *dashboard.Query) (datatype.Rows, error) {
+			return c.readFor(ctx, of, query)
+		},
 	}
 }
 

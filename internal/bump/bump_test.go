@@ -225,3 +225,16 @@ func TestTheVersionThatASchedulePinsIsKept(t *testing.T) {
 	r.bump()
 	r.Expect(r.read("versions.yaml")).To(And(ContainSubstring("team.report.v1"), ContainSubstring("team.lib.v1")))
 }
+
+func TestAnEditedLibraryRenumbersTheFiltersTheSourcesAndTheirDashboard(t *testing.T) {
+	r := newRepository(t)
+	r.Expect(os.CopyFS(r.dir, os.DirFS("../../examples/dashboard"))).To(Succeed())
+	r.commit()
+	before := r.read("dashboard.yaml")
+	r.write("pipelines.yaml", "%s", strings.Replace(r.read("pipelines.yaml"), "range(5000)", "range(6000)", 1))
+	r.bump()
+	// Only the visualization, which is last, pins nothing.
+	rest, visualization, _ := strings.Cut(before, "kind: Visualization")
+	rest = strings.NewReplacer("revenue_by_month, version: 1", "revenue_by_month, version: 1", "version: 1", "version: 2").Replace(rest)
+	r.Expect(r.read("dashboard.yaml")).To(Equal(rest + "kind: Visualization" + visualization))
+}
