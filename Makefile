@@ -63,7 +63,7 @@ test-e2e: build ## Test the chart and the image on real pods. RUN=Upgrade picks 
 
 .PHONY: bench
 bench: build $(if $(BENCH),,bench-cluster bench-ui) ## Measure against baselines taken in the same run. BENCH=DataPath/lineitem picks some.
-	$(call with,kubernetes) hack/servers run go test ./test/bench -v -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m
+	$(call with,kubernetes sqlglot) hack/servers run go test ./test/bench -v -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m
 
 .PHONY: bench-ui
 bench-ui: build ## Measure the web UI's frames only.

@@ -46,8 +46,14 @@ func (v *vertex) add(info ColumnInfo) {
 		known = &v.columns[len(v.columns)-1]
 	}
 	known.From, known.Unknown = append(known.From, info.From...), known.Unknown || info.Unknown
-	slices.SortFunc(known.From, func(a, b ColumnID) int { return cmp.Or(cmp.Compare(a.Node, b.Node), cmp.Compare(a.Column, b.Column)) })
-	known.From = slices.CompactFunc(known.From, func(a, b ColumnID) bool { return a.Node == b.Node && strings.EqualFold(a.Column, b.Column) })
+}
+
+// distinct sorts columns, and keeps one of each.
+func distinct(ids []ColumnID) []ColumnID {
+	slices.SortFunc(ids, func(a, b ColumnID) int {
+		return cmp.Or(cmp.Compare(a.Node, b.Node), cmp.Compare(a.key().Column, b.key().Column))
+	})
+	return slices.CompactFunc(ids, func(a, b ColumnID) bool { return a.key() == b.key() })
 }
 
 func (v *vertex) schema() query.Schema {
@@ -71,9 +77,6 @@ func (v *vertex) isStored() bool {
 func (g *Graph) findColumns(v *vertex) {
 	switch {
 	case v.query != nil:
-		for _, column := range v.query.Columns {
-			v.add(traced(column))
-		}
 		// Of two columns with one name only the first is listed, and then places are not known.
 		v.complete = v.column(query.Rest) == nil && len(v.columns) == len(v.query.Columns)
 	case len(v.Copies) > 0:
@@ -94,8 +97,9 @@ func (g *Graph) findColumns(v *vertex) {
 	}
 }
 
-func traced(column *query.Column) ColumnInfo {
+func (g *Graph) traced(column *query.Column) ColumnInfo {
 	trail := column.Trail()
+	g.steps += trail.Steps
 	return ColumnInfo{Column: Column{Name: column.Name}, From: idsOf(trail), Unknown: trail.Unknown}
 }
 
@@ -121,6 +125,10 @@ func (g *Graph) copyColumns(v *vertex) {
 				continue
 			}
 		}
+		if g.steps += columnSteps * len(names); g.steps > maxGraphSteps {
+			v.complete = false
+			return
+		}
 		for i, column := range writer.columns {
 			v.add(ColumnInfo{Column: names[i].Column, From: []ColumnID{{name, column.Name}}})
 		}
@@ -135,13 +143,14 @@ func (v *vertex) fillsByPlace() bool {
 // learn finds a column that a node is said to have. Unless all of its columns are known, it takes
 // in a new one, and so do the nodes that this comes from.
 func (g *Graph) learn(v *vertex, name string) *ColumnInfo {
-	if v.Node == nil || v.complete || name == query.Rest || v.column(name) != nil {
+	if v.Node == nil || v.complete || name == query.Rest || v.column(name) != nil || g.steps > maxGraphSteps {
 		return v.column(name)
 	}
+	g.steps += 2 * columnSteps
 	info := ColumnInfo{Column: Column{Name: name}, Unknown: !v.isStored()}
 	if v.query != nil {
 		if column := v.query.Column(name); column != nil {
-			info = traced(column)
+			info = g.traced(column)
 		}
 	} else if rest := v.column(query.Rest); rest != nil && len(v.Copies) > 0 {
 		for _, from := range rest.From {
@@ -185,8 +194,8 @@ func (g *Graph) link() {
 		v := g.vertices[node.Name]
 		blurred := slices.ContainsFunc(v.Copies, func(writer string) bool { return g.writesUnseen(v, writer) })
 		for i, column := range v.columns {
-			v.columns[i].Unknown = column.Unknown || blurred
-			for _, from := range column.From {
+			v.columns[i].From, v.columns[i].Unknown = distinct(column.From), column.Unknown || blurred
+			for _, from := range v.columns[i].From {
 				g.readers[from.key()] = append(g.readers[from.key()], ColumnID{v.Name, column.Name})
 			}
 		}

@@ -25,7 +25,19 @@ type Graph struct {
 	order    []*Node
 	// readers lists the columns that are made from each column, whose name is in lowercase.
 	readers map[ColumnID][]ColumnID
+	// steps measures the work so far.
+	steps int
 }
+
+// A few lines of SQL can pass thousands of columns through thousands of nodes, so the work is bounded.
+const (
+	maxNodeSteps  = 2_000_000
+	maxGraphSteps = 40_000_000
+	// columnSteps is what keeping a column counts for, beside visiting an expression.
+	columnSteps = 10
+)
+
+var errTooLarge = errors.New("the project has too many columns to follow them all")
 
 // vertex is a node with what the graph has found out about it.
 type vertex struct {
@@ -93,9 +105,8 @@ func (g *Graph) visit(v *vertex) {
 		g.needs(v, name)
 	}
 	if v.query != nil {
-		catalog := func(table []string) query.Schema { return g.needs(v, v.nodeOf(table)).schema() }
-		if v.err = query.Resolve(v.query, catalog); v.err != nil {
-			v.query = nil
+		if v.err = g.resolve(v); v.err != nil {
+			v.query, v.columns, v.places = nil, nil, map[string]int{}
 		}
 	}
 	if v.err != nil && v.Unreadable == "" {
@@ -105,6 +116,24 @@ func (g *Graph) visit(v *vertex) {
 	v.parents = slices.Compact(v.parents)
 	g.findColumns(v)
 	g.order = append(g.order, v.Node)
+}
+
+// resolve finds the tables that a node's query reads, and traces its columns to theirs.
+func (g *Graph) resolve(v *vertex) error {
+	if g.steps > maxGraphSteps {
+		return errTooLarge
+	}
+	err := query.Resolve(v.query, func(table []string) query.Schema { return g.needs(v, v.nodeOf(table)).schema() })
+	if g.steps += columnSteps * v.query.Size(); err != nil {
+		return err
+	}
+	limit := min(g.steps+maxNodeSteps, maxGraphSteps)
+	for _, column := range v.query.Columns {
+		if v.add(g.traced(column)); g.steps > limit {
+			return errTooLarge
+		}
+	}
+	return nil
 }
 
 // needs makes one node another's parent, and returns it. It gives nil for a name that is no node's.

@@ -2,8 +2,10 @@ package pipelines
 
 import (
 	"path"
+	"slices"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/dashboard"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
 )
 
@@ -40,8 +42,28 @@ func (l *loader) parameterSet(node *explain.Node, definition *v1alpha1.Parameter
 // dashboard links a dashboard to its sources, with the columns that its tiles show.
 func (l *loader) dashboard(node *explain.Node, definition *v1alpha1.DashboardDefinition) {
 	node.Kind, node.Short, node.Label, node.Description = explain.Dashboard, path.Base(node.Name), definition.DisplayName, definition.Description
+	node.Reads = map[string][]string{}
+	var showsAll []string
 	for _, source := range definition.Sources {
-		node.Parents = append(node.Parents, l.pinned(node, source.Pipeline))
+		pipeline := l.pinned(node, source.Pipeline)
+		node.Parents = append(node.Parents, pipeline)
+		for _, tile := range definition.Tiles {
+			if tile.Source != source.ID {
+				continue
+			}
+			bindings := dashboard.Bindings(dashboard.ViewOf(tile, l.Catalog).View)
+			if len(bindings) == 0 {
+				showsAll = append(showsAll, pipeline)
+			}
+			for _, binding := range bindings {
+				if !slices.Contains(node.Reads[pipeline], binding.Column) {
+					node.Reads[pipeline] = append(node.Reads[pipeline], binding.Column)
+				}
+			}
+		}
+	}
+	for _, pipeline := range showsAll {
+		delete(node.Reads, pipeline)
 	}
 	l.needsPinned(node, definition)
 }

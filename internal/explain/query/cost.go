@@ -16,12 +16,16 @@ type cost struct {
 	windows int
 	// chain is how deep joins and set operations would nest in the parser's tree.
 	chain int
+	// run is the most tokens in one expression, in which operators would nest.
+	run int
 }
 
 func refuseCostly(pieces []piece) error {
 	switch c := costOf(pieces, false); {
 	case c.chain > MaxChain:
 		return fmt.Errorf("more than %d joins and set operations follow one another", MaxChain)
+	case c.run > MaxRun:
+		return fmt.Errorf("an expression has more than %d tokens in a row", MaxRun)
 	case c.weight > maxWeight:
 		return errors.New("the statement is too large once its CASEs, named windows and grouping sets are written out")
 	default:
@@ -33,7 +37,7 @@ func costOf(pieces []piece, isCase bool) cost {
 	var total cost
 	var clause string
 	// The parser copies a CASE's subject for each WHEN, and a named window for each OVER.
-	var subject, named, links int
+	var subject, named, links, run int
 	sets := 1
 	for i, p := range pieces {
 		inner := costOf(p.inner, p.word == "case")
@@ -65,7 +69,11 @@ func costOf(pieces []piece, isCase bool) cost {
 		if clause == "window" {
 			named += weight
 		}
-		total = cost{min(total.weight+weight, maxWeight+1), total.windows + inner.windows, max(total.chain, inner.chain)}
+		if run++; p.is(",", "and", "or", "when", "select", "join") {
+			run = 0
+		}
+		total.weight, total.windows = min(total.weight+weight, maxWeight+1), total.windows+inner.windows
+		total.chain, total.run = max(total.chain, inner.chain), max(total.run, inner.run, run)
 	}
 	total.weight = min(total.weight+min(named, maxWeight)*total.windows, maxWeight+1)
 	total.chain += links

@@ -22,6 +22,8 @@ const (
 	MaxDepth = 200
 	// MaxChain is how many joins and set operations may follow one another.
 	MaxChain = 2000
+	// MaxRun is how many tokens may follow one another without a comma, an AND, an OR or a new clause.
+	MaxRun = 5000
 	// MaxColumns is how many columns its queries may have in all, with each * expanded.
 	MaxColumns = 200_000
 )
@@ -35,6 +37,8 @@ type statement struct {
 	tables  []*Table
 	// deciding are the expressions that decide which rows there are.
 	deciding []Expr
+	// columns counts those that its queries make.
+	columns int
 	// unsure says that some name may mean another column than the one that it was resolved to.
 	unsure bool
 }

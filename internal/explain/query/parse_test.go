@@ -99,7 +99,8 @@ func TestWhatCannotBeReadIsRefusedWithItsLine(t *testing.T) {
 		"select 1 from t" + strings.Repeat(", t", MaxChain+1):                             "more than 2000 joins",
 		nest("case ", "a", " when 1 then 1 when 2 then 2 end", 30):                        "too large once",
 		"select 1 group by " + strings.Repeat("cube (a, b, c, d, e, f, g, h), ", 4) + "a": "too large once",
-		"select 1" + strings.Repeat("+a", 5000):                                           "depth",
+		"select 1" + strings.Repeat("+a", MaxRun):                                         "more than 5000 tokens",
+		"select 1" + strings.Repeat("+a", 1500):                                           "depth",
 	} {
 		_, err := Parse(DuckDB, sql)
 		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(message)), "%.60s", sql)

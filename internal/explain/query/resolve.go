@@ -41,10 +41,9 @@ func Resolve(q *Query, catalog Catalog) (err error) {
 type resolver struct {
 	*statement
 	catalog Catalog
-	// These measure the work so far: the columns made, the sources searched, and the names that each
-	// Rest may have been asked for.
-	columns, searched, rests int
-	names                    map[string]bool
+	// These measure the work so far: the sources searched, and the names that each Rest may have been asked for.
+	searched, rests int
+	names           map[string]bool
 }
 
 // maxSteps keeps the product of names and sources to about a second.

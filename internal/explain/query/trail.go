@@ -8,6 +8,8 @@ type Trail struct {
 	Columns []*Column
 	// Unknown says that there may be others: a name was not resolved, or a macro was met.
 	Unknown bool
+	// Steps counts the expressions on the way.
+	Steps int
 
 	seen map[*Column]bool
 }
@@ -45,6 +47,7 @@ func (t *Trail) column(c *Column) {
 
 func (t *Trail) expr(e Expr) {
 	Walk(e, func(e Expr) bool {
+		t.Steps++
 		switch e := e.(type) {
 		case *Ref:
 			if e.Column != nil {
@@ -76,6 +79,9 @@ func (t *Trail) subquery(s *Subquery) {
 		t.column(column)
 	}
 }
+
+// Size counts the columns of all the queries in a resolved statement.
+func (q *Query) Size() int { return q.statement.columns }
 
 // Tables lists the tables that a resolved statement reads, each as often as it is named.
 func (q *Query) Tables() []*Table { return q.statement.tables }
