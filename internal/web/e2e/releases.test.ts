@@ -10,6 +10,11 @@ async function confirm(page: Page, button: string, verb = button) {
 
 test("a releaser reads an agent's request, with the rows that differ, and approves it", async ({ page, workspace }) => {
   const shop = await Shop.open(workspace);
+  const pipeline = { id: "sales/revenue/by_region" };
+  await workspace.apply(
+    manifest("Endpoint", "revenue-api", { pipeline, path: "/sales/v1/revenue" }),
+    manifest("Schedule", "revenue-nightly", { pipeline, cron: "0 2 * * *" }),
+  );
   await shop.request(report(paidOrders), "Refunded orders were counted as revenue. This leaves them out.");
   await workspace.signIn(page, "releaser");
   await page.getByRole("link", { name: "Releases 1" }).click();
@@ -26,6 +31,10 @@ test("a releaser reads an agent's request, with the rows that differ, and approv
   await expect(rows.getByRole("row", { name: `- apac ${await apac("true")}` })).toBeVisible();
   await expect(rows.getByRole("row", { name: `+ apac ${await apac("status = 'paid'")}` })).toBeVisible();
   await expect(page.getByText("2 the same")).toBeVisible();
+  await expect(page.getByRole("region", { name: "What changes" })).toContainText("refunded");
+  await expect(
+    page.getByRole("region", { name: "What it reaches" }).getByRole("link", { name: "revenue-api" }),
+  ).toBeVisible();
   await expect(page.getByRole("region", { name: "Checks" }).getByRole("img", { name: "Passed" })).toHaveCount(2);
   await expect(page.locator(".cm-changedLine")).toContainText("AND status <> 'refunded'");
   await expectToFit(page, "release");

@@ -5,7 +5,7 @@ import { Loaded } from "../ui/States";
 import type { Checks } from "./useChecks";
 
 export function ChecksCard({ checks: { query, any }, pending }: { checks: Checks; pending: boolean }) {
-  const unseen = any ? "They run when the release is made." : "It has none.";
+  const unseen = <p className="muted">{any ? "They run when the release is made." : "It has none."}</p>;
   return (
     <section className="stack tight" aria-label="Checks">
       <div className="row spread">
@@ -21,10 +21,10 @@ export function ChecksCard({ checks: { query, any }, pending }: { checks: Checks
       </div>
       {any && query.isEnabled ? (
         <Loaded query={query} label="Running the checks">
-          {(checks) => <CheckList checks={checks} />}
+          {(checks) => (checks.length > 0 ? <CheckList checks={checks} /> : unseen)}
         </Loaded>
       ) : (
-        <p className="muted">{unseen}</p>
+        unseen
       )}
     </section>
   );

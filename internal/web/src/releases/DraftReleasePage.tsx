@@ -40,6 +40,7 @@ function DraftRelease({ family, preview }: { family: Family; preview: Output<"pi
           <ReleaseReview
             changes={loaded}
             stage="pending"
+            review={preview.review}
             decision={(checks) => (
               <May to={`${family.prefix}s_release`}>
                 <div className="stack">

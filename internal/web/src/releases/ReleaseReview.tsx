@@ -3,6 +3,9 @@ import { Code } from "../code/Code";
 import { Diff } from "../code/Diff";
 import { PinLink } from "../documents/PinLink";
 import { specText } from "../documents/spec";
+import { pageOfNode } from "../explain/pageOfNode";
+import { Reach, ReviewView } from "../explain/ReviewView";
+import type { Review } from "../explain/types";
 import { useMay } from "../session/session";
 import { Section } from "../ui/Page";
 import { ChecksCard } from "./ChecksCard";
@@ -15,13 +18,16 @@ interface Props {
   /** The draft, and then the drafts that go live with it. */
   changes: [Change, ...Change[]];
   stage: Stage;
+  /** The change of meaning. Of a release that is no longer pending there are only its lines. */
+  review?: Review;
+  lines?: string[];
   /** What comes first: the request's note, and how it stands. */
   children?: ReactNode;
   decision: (checks: Checks) => ReactNode;
 }
 
 /** All that a person reads before a release, with the decision beside it. */
-export function ReleaseReview({ changes, stage, children, decision }: Props) {
+export function ReleaseReview({ changes, stage, review, lines, children, decision }: Props) {
   const [root] = changes;
   const checks = useChecks(changes, stage);
   const mayRehearse = useMay()("execution.run_drafts");
@@ -29,6 +35,19 @@ export function ReleaseReview({ changes, stage, children, decision }: Props) {
     <div className="with-aside">
       <div className="stack loose">
         {children && <div className="stack">{children}</div>}
+        {(review || lines) && (
+          <Section title="What changes">
+            {review ? (
+              <ReviewView review={review} />
+            ) : (
+              <ul>
+                {[...new Set(lines)].map((line) => (
+                  <li key={line}>{line}</li>
+                ))}
+              </ul>
+            )}
+          </Section>
+        )}
         {stage === "pending" && mayRehearse && hasRows(root.after) && <RowDifference change={root} />}
         <Section title="The definition">
           {changes.map((change) => (
@@ -38,6 +57,7 @@ export function ReleaseReview({ changes, stage, children, decision }: Props) {
       </div>
       <aside className="card stack release-aside">
         <ChecksCard checks={checks} pending={stage === "pending"} />
+        {review && <Reach review={review} linkOf={pageOfNode} />}
         {decision(checks)}
       </aside>
     </div>

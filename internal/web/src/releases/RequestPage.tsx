@@ -51,6 +51,8 @@ function Request({ request }: { request: ReleaseRequest }) {
         {(loaded) => (
           <ReleaseReview
             changes={loaded}
+            review={request.review}
+            lines={request.review_lines}
             stage={stages[request.phase] ?? "closed"}
             decision={(checks) => <RequestDecision request={request} changes={loaded} checks={checks} />}
           >

@@ -8,20 +8,27 @@ import type { Change } from "./changes";
 /** A release is closed when it was rejected, or its bodies have changed. */
 export type Stage = "pending" | "released" | "closed";
 
-/** The operation that runs a body's checks, or its tests, if it has any. */
-function checkerOf({ after: { definition } }: Change) {
-  if ("checks" in definition) return "pipelines_run_checks";
-  return "tests" in definition ? "templates_run_tests" : undefined;
+/** A pipeline may have checks, a script has tests, and a dashboard's checks are its tiles. */
+function isChecked({ after: { definition } }: Change): boolean {
+  return "checks" in definition || "tests" in definition || "tiles" in definition;
 }
 
-async function observe(change: Change, released: boolean, signal: AbortSignal): Promise<CheckResult[]> {
-  const operation = released ? (`${change.family.prefix}s_get_version` as const) : checkerOf(change);
-  return (operation && (await call(operation, { id: change.id, version: change.after.version }, signal)).checks) ?? [];
+async function observe(
+  { family, id, after: { version } }: Change,
+  released: boolean,
+  signal: AbortSignal,
+): Promise<CheckResult[]> {
+  if (released) return (await call(`${family.prefix}s_get_version`, { id, version }, signal)).checks ?? [];
+  // Only the gate opens a dashboard as its checkWith says.
+  if (family.prefix === "dashboard") return [];
+  return (
+    await call(family.prefix === "pipeline" ? "pipelines_run_checks" : "templates_run_tests", { id, version }, signal)
+  ).checks;
 }
 
 /** What the checks of a release observed. While it is pending they are run now, for whoever may. */
 export function useChecks(changes: Change[], stage: Stage) {
-  const checked = changes.filter(checkerOf);
+  const checked = changes.filter(isChecked);
   const mayRun = useMay()("pipelines_run_checks");
   const released = stage === "released";
   const query = useQuery({
