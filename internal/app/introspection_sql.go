@@ -24,8 +24,8 @@ const (
 	postgresEstimate  = `CASE WHEN c.reltuples >= 0 AND c.relkind <> 'v' THEN c.reltuples::bigint END AS estimate`
 	sqliteTable       = `t.type IN ('table', 'view') AND t.name NOT LIKE 'sqlite\_%' ESCAPE '\' {{ if .schema }}AND :schema = 'main'{{ end }}`
 	duckDBTable       = `database_name = current_database() AND schema_name = {{ if .schema }}:schema{{ else }}'main'{{ end }} AND table_name = :table`
-	trinoSchema = `table_schema = {{ if .schema }}:schema{{ else }}current_schema{{ end }}`
-	mysqlSchema = `{{ if .schema }}:schema{{ else }}DATABASE(){{ end }}`
+	trinoSchema       = `table_schema = {{ if .schema }}:schema{{ else }}current_schema{{ end }}`
+	mysqlSchema       = `{{ if .schema }}:schema{{ else }}DATABASE(){{ end }}`
 )
 
 // MySQL 8 gives some of its catalog's text as binary, hence the casts.

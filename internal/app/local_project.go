@@ -169,18 +169,18 @@ func (c *localCall) docsEdit(in *docsEdit) (*dbt.Edit, error) {
 }
 
 type termEdit struct {
-	Name       string  `json:"name" doc:"A column or a model, as SQL spells it."`
-	Label      string  `json:"label" doc:"What the business calls it."`
-	Definition *string `json:"definition,omitempty" doc:"What it means. Without it, that stays as it is."`
+	Name    string  `json:"name" doc:"A column or a model, as SQL spells it."`
+	Label   string  `json:"label" doc:"What the business calls it."`
+	Meaning *string `json:"definition,omitempty" doc:"What it means. Without it, that stays as it is."`
 }
 
 func (in *termEdit) edit() (*dbt.Edit, error) {
 	var problems fault.Problems
 	said(&problems, "name", in.Name, maxName)
-	if said(&problems, "label", in.Label, maxName); in.Definition != nil {
-		short(&problems, "definition", *in.Definition, maxText)
+	if said(&problems, "label", in.Label, maxName); in.Meaning != nil {
+		short(&problems, "definition", *in.Meaning, maxText)
 	}
-	return dbt.DefineTerm(in.Name, in.Label, in.Definition), problems.Err()
+	return dbt.DefineTerm(in.Name, in.Label, in.Meaning), problems.Err()
 }
 
 func (c *localCall) save(edit *dbt.Edit, err error) (fileName, error) {

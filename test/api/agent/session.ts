@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { type CallToolResult, CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
 
@@ -46,8 +47,12 @@ export async function leave(): Promise<void> {
   process.stdin.destroy();
 }
 
+// Arguments are the command of a server to start.
+const [command, ...args] = process.argv.slice(2);
 await client.connect(
-  new StreamableHTTPClientTransport(new URL("/mcp", process.env.DP_URL), {
-    requestInit: { headers: { Authorization: `Bearer ${process.env.DP_KEY}` } },
-  }),
+  command
+    ? new StdioClientTransport({ command, args })
+    : new StreamableHTTPClientTransport(new URL("/mcp", process.env.DP_URL), {
+        requestInit: { headers: { Authorization: `Bearer ${process.env.DP_KEY}` } },
+      }),
 );
