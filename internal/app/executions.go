@@ -63,6 +63,7 @@ type runFilter struct {
 	Phase       v1alpha1.Phase `json:"phase,omitempty" doc:"PENDING, RUNNING, SUCCEEDED, FAILED or ABORTED."`
 	RequestedBy string         `json:"requested_by,omitempty"`
 	Kind        record.RunKind `json:"kind,omitempty" doc:"execution (the default), endpoint, dashboard, child, checks or probe."`
+	Since       time.Time      `json:"since,omitzero" doc:"Only those that were asked for from this time on."`
 	Paging
 }
 
@@ -73,7 +74,7 @@ var runKinds = []record.RunKind{
 }
 
 func (c *Call) listRuns(ctx context.Context, in *runFilter) (list List[Execution], err error) {
-	filter := record.RunFilter{Kind: cmp.Or(in.Kind, record.KindExecution), Pipeline: in.Pipeline, Phase: in.Phase, RequestedBy: in.RequestedBy}
+	filter := record.RunFilter{Kind: cmp.Or(in.Kind, record.KindExecution), Pipeline: in.Pipeline, Phase: in.Phase, RequestedBy: in.RequestedBy, Since: in.Since}
 	offset, limit, err := in.bounds()
 	if err != nil {
 		return list, err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/util/retry"
@@ -29,6 +30,10 @@ func init() {
 		Name: "schedules_get", Route: "GET /schedules/{name}", Permission: access.ReadSchedules, Reach: Clients,
 		Summary: "Read a Schedule, with its next ticks and latest runs.",
 	}, (*Call).getSchedule)
+	define(Operation{
+		Name: "schedules_create", Route: "POST /schedules", Permission: access.WriteSchedules, Reach: People, Writes: true,
+		Summary: "Make a Schedule, unless there is one of that name.",
+	}, (*Call).createSchedule)
 	define(Operation{
 		Name: "schedules_save", Route: "PUT /schedules/{name}", Permission: access.WriteSchedules, Reach: Clients, Writes: true,
 		Summary: "Make a Schedule, or replace its spec. Its pipeline must be released. A key saves it with suspend: true, for a person to resume.",
@@ -97,18 +102,35 @@ func (c *Call) getSchedule(ctx context.Context, in *ObjectName) (Schedule, error
 	return scheduleOf(object), err
 }
 
-func (c *Call) saveSchedule(ctx context.Context, in *ScheduleDraft) (Schedule, error) {
+// checkedSchedule is the object that a caller may write for a draft.
+func (c *Call) checkedSchedule(ctx context.Context, in *ScheduleDraft) (*v1alpha1.Schedule, error) {
 	if len(validation.IsDNS1123Subdomain(in.Name)) > 0 {
-		return Schedule{}, fault.Problems{{Code: fault.NameInvalid, Path: "name", Message: "a Schedule's name has lowercase letters, digits, hyphens and dots"}}
+		return nil, fault.Problems{{Code: fault.NameInvalid, Path: "name", Message: "a Schedule's name has lowercase letters, digits, hyphens and dots"}}
 	}
 	object := &v1alpha1.Schedule{ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: in.Name}, Spec: in.ScheduleSpec}
 	if c.Key != nil && !in.Suspend {
-		return Schedule{}, fault.Forbidden.Errorf("only a person sets a Schedule going: save it with suspend: true, and ask one to resume it")
+		return nil, fault.Forbidden.Errorf("only a person sets a Schedule going: save it with suspend: true, and ask one to resume it")
 	}
-	if err := c.checkRecurring(ctx, object); err != nil {
+	return object, c.checkRecurring(ctx, object)
+}
+
+func (c *Call) createSchedule(ctx context.Context, in *ScheduleDraft) (Schedule, error) {
+	object, err := c.checkedSchedule(ctx, in)
+	if err != nil {
 		return Schedule{}, err
 	}
-	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+	if err = c.Cluster.Create(ctx, object); apierrors.IsAlreadyExists(err) {
+		err = fault.ScheduleExists.Errorf("%s has a Schedule %s: edit it, or choose another name", c.Namespace, in.Name)
+	}
+	return scheduleOf(object), err
+}
+
+func (c *Call) saveSchedule(ctx context.Context, in *ScheduleDraft) (Schedule, error) {
+	object, err := c.checkedSchedule(ctx, in)
+	if err != nil {
+		return Schedule{}, err
+	}
+	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		_, err := controllerutil.CreateOrUpdate(ctx, c.Cluster, object, func() error {
 			object.Spec = *in.DeepCopy()
 			return nil

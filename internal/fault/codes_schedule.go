@@ -10,6 +10,8 @@ var (
 		"A backfill's from or to cannot be read, or there are no windows or too many between them.", "The range of the backfill is not right.")
 	ScheduleNotFound = define("schedule.object.not_found", 404,
 		"The workspace has no Schedule of that name.", "That schedule does not exist.")
+	ScheduleExists = define("schedule.name.taken", 409,
+		"The workspace has a Schedule of that name.", "A schedule with that name exists already.")
 	ScheduleBlocked = define("schedule.run.blocked", 409,
 		"A run was lost and its pipeline is not idempotent, so nothing runs until a person has looked.", "The schedule waits for someone to look at a lost run.")
 	ScheduleNotBlocked = define("schedule.run.not_blocked", 409,

@@ -134,6 +134,7 @@ type RunFilter struct {
 	Pipeline    string
 	Phase       v1alpha1.Phase
 	RequestedBy string
+	Since       time.Time
 	// Offset runs are passed over, and Limit returned at most: 50 if it is 0.
 	Offset, Limit int
 }
@@ -147,9 +148,10 @@ func (db *DB) Runs(ctx context.Context, workspace types.UID, filter RunFilter) (
 	}
 	return db.queryRuns(ctx, `
 		WHERE workspace = $1 AND `+ofKind+` AND ($3 = '' OR pipeline = $3) AND $4 IN ('', phase) AND $5 IN ('', requested_by)
+		  AND created_at >= $8
 		ORDER BY created_at DESC, id OFFSET $6 LIMIT $7`,
 		workspace, storable(string(filter.Kind)), storable(v1alpha1.ID(filter.Pipeline)), storable(string(filter.Phase)),
-		storable(filter.RequestedBy), max(filter.Offset, 0), cmp.Or(max(filter.Limit, 0), 50))
+		storable(filter.RequestedBy), max(filter.Offset, 0), cmp.Or(max(filter.Limit, 0), 50), filter.Since)
 }
 
 // Unfinished lists the runs that are under way, in every workspace.

@@ -52,6 +52,8 @@ func TestAFailedRunEndsItsStreamAndPutsItsRootCauseLast(t *testing.T) {
 	s.Expect(failed.text("caused_by.0")).To(ContainSubstring("division by zero"))
 	s.Expect(s.admin.call("GET /executions/" + failed.text("details.execution.id") + "/result")).To(refused(410, "result.execution.no_result"))
 	s.Expect(s.admin.must("GET /executions?phase=FAILED&pipeline_id=test.broken&limit=1").text("has_more")).To(Equal("true"))
+	newest := s.admin.must("GET /executions?limit=1")
+	s.Expect(s.admin.must("GET /executions?since=" + newest.text("items.0.created_at")).text("items")).To(Equal(newest.text("items")))
 }
 
 func TestAResultComesInEveryFormatAndAnAgentsFitsItsContext(t *testing.T) {

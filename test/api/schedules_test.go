@@ -21,6 +21,8 @@ func TestAReleaserWritesAndRunsASchedule(t *testing.T) {
 		To(Equal(http.StatusForbidden))
 	releaser.must("PUT /schedules/leap", nightly, "sales/by_id", "UTC")
 	releaser.must("PUT /schedules/leap", nightly, "sales/by_id", "Asia/Tokyo")
+	s.Expect(releaser.call("POST /schedules", `{"name": "leap", "pipeline": {"id": "sales/by_id"}, "cron": "@daily"}`)).
+		To(refused(http.StatusConflict, "schedule.name.taken"))
 
 	s.Expect(releaser.must("POST /schedules/leap/suspend").text("suspend")).To(Equal("true"))
 	execution := releaser.must("POST /schedules/leap/run").text("execution")
