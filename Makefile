@@ -41,7 +41,7 @@ dist: web chart ## Package dp for this platform, with the web UI, and the chart 
 	cd bin && shasum -a 256 $(ARCHIVE) datapipelines-*.tgz >SHA256SUMS
 
 .PHONY: demo demo-down
-demo: build ## Start a local control plane with sample data, and run the example on it.
+demo: build ## Start a local control plane with a sample workspace, and print a link into it.
 	@hack/demo up
 demo-down: ## Stop the demo, and delete its data.
 	@hack/demo down

@@ -10,3 +10,10 @@ SELECT 100 + a.d + 10 * b.d + 100 * c.d + 1000 * e.d,
        ELT((a.d + b.d + c.d) % 3 + 1, 'emea', 'apac', 'amer')
 FROM tens a, tens b, tens c, tens e
 WHERE e.d < 5;
+ALTER TABLE customers ADD country VARCHAR(20);
+UPDATE customers
+SET country = CASE region
+  WHEN 'emea' THEN ELT(id % 7 % 3 + 1, 'Germany', 'France', 'Kenya')
+  WHEN 'apac' THEN ELT(id % 7 % 2 + 1, 'Japan', 'India')
+  ELSE ELT(id % 7 % 2 + 1, 'Canada', 'Brazil') END
+WHERE id >= 100;
