@@ -6,13 +6,18 @@ import type { ReactNode } from "react";
 import { createRoot } from "react-dom/client";
 import { createBrowserRouter, RouterProvider } from "react-router";
 import { queryClient } from "./api/hooks";
+import { embedBase } from "./dashboards/embedding";
 import { workspaceRoutes } from "./routes";
 import { Door } from "./session/Door";
 import { enter, workspacePath } from "./session/enter";
 import { SessionContext } from "./session/session";
+import { site } from "./session/site";
 import { restoreTheme } from "./shell/theme";
 
 async function application(): Promise<ReactNode> {
+  if (site === "project") return (await import("./project/application")).projectApplication();
+  if (location.pathname.startsWith(`${embedBase}/`))
+    return (await import("./dashboards/Embedded")).embeddedApplication();
   const session = await enter();
   if (!session) return <Door />;
   const router = createBrowserRouter(workspaceRoutes, { basename: workspacePath(session.name) });

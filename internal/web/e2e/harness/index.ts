@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { test as base, expect, type Page } from "@playwright/test";
+import { Project } from "./project";
 import { Workspace } from "./workspace";
 
 export { manifest, psql } from "./workspace";
@@ -7,6 +8,7 @@ export { expect, type Workspace };
 
 interface Fixtures {
   workspace: Workspace;
+  project: Project;
   /** The statuses of the failures that a test brings about, which the browser logs as errors. */
   expectedStatuses: number[];
 }
@@ -23,6 +25,13 @@ export const test = base.extend<Fixtures>({
     await workspace.create();
     await use(workspace);
     await workspace.delete();
+  },
+  // biome-ignore lint/correctness/noEmptyPattern: as above.
+  project: async ({}, use) => {
+    const project = new Project();
+    await project.serve();
+    await use(project);
+    await project.delete();
   },
   context: async ({ context, expectedStatuses }, use) => {
     const errors: string[] = [];

@@ -71,6 +71,11 @@ export class Workspace {
     return run(dp, [...args, "--namespace", this.name, "--as", role]);
   }
 
+  /** Runs a command that a page shows, as a person who copied it would. */
+  shell(command: string) {
+    return run("bash", ["-o", "pipefail", "-c", command]);
+  }
+
   /** Calls the REST API with a token or a key, and gives the answer's data. */
   async api<Data>(token: string, route: string, body?: object, headers?: Record<string, string>): Promise<Data> {
     const [method, path] = route.split(" ");

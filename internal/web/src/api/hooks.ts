@@ -43,7 +43,7 @@ export type ListOperation = {
 export function useList<Name extends ListOperation>(
   name: Name,
   input: Input<Name>,
-  options?: { refetchInterval?: number; enabled?: boolean },
+  options?: { refetchInterval?: number; enabled?: boolean; staleTime?: number },
 ) {
   return useInfiniteQuery({
     queryKey: [name, input, "pages"],

@@ -8,11 +8,7 @@ export interface Ref {
 }
 
 export function PinLink({ kind, id, version }: Ref) {
-  return (
-    <Link to={pathOf({ kind, id, version })}>
-      {id} v{version}
-    </Link>
-  );
+  return <Link to={pathOf({ kind, id, version })}>{version ? `${id} v${version}` : id}</Link>;
 }
 
 /** Links to several versions. Those that name no kind are of the one that is given. */

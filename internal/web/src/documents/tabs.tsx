@@ -6,6 +6,7 @@ import { UsedBy } from "./UsedBy";
 const PipelineOverview = lazy(() => import("../pipelines/PipelineOverview"));
 const PipelineStory = lazy(() => import("../pipelines/PipelineStory"));
 const TemplateOverview = lazy(() => import("./TemplateOverview"));
+const DashboardView = lazy(() => import("../dashboards/DashboardView"));
 const Spec = lazy(() => import("./SpecView"));
 const Versions = lazy(() => import("./Versions"));
 
@@ -23,6 +24,11 @@ export function tabsOf(working: Subject, shown: Subject): (Tab | false)[] {
       id: "body",
       label: "Body",
       content: <TemplateOverview key={shown.document.hash} {...shown} />,
+    },
+    prefix === "dashboard" && {
+      id: "view",
+      label: shown.document.state === "DRAFT" ? "Preview" : "Dashboard",
+      content: <DashboardView key={shown.document.hash} id={shown.id} version={shown.document.version} />,
     },
     { id: "definition", label: "Definition", content: <Spec {...shown} /> },
     { id: "versions", label: "Versions", content: <Versions {...working} /> },

@@ -18,7 +18,7 @@ export async function signOut() {
 }
 
 /** Takes the token of a sign-in link out of the address, and so out of the history. */
-function takeLinkToken(): string | null {
+export function takeLinkToken(): string | null {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (token) history.replaceState(null, "", location.pathname + location.search);
   return token;

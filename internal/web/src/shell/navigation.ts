@@ -1,4 +1,4 @@
-import { Inbox } from "lucide-react";
+import { Activity, CalendarClock, Database, Globe, Inbox, KeyRound, ScrollText } from "lucide-react";
 import { families } from "../documents/families";
 import type { Right } from "../session/session";
 import type { Destination } from "./Shell";
@@ -17,10 +17,18 @@ export const navigation: { title?: string; destinations: (Destination & { right:
   },
   {
     title: "Operate",
-    destinations: [],
+    destinations: [
+      { to: "/runs", label: "Runs", icon: Activity, right: "executions_list" },
+      { to: "/schedules", label: "Schedules", icon: CalendarClock, right: "schedules_list" },
+      { to: "/endpoints", label: "Endpoints", icon: Globe, right: "endpoints_list" },
+    ],
   },
   {
     title: "Workspace",
-    destinations: [],
+    destinations: [
+      { to: "/datasources", label: "Datasources", icon: Database, right: "datasources_list" },
+      { to: "/keys", label: "Keys", icon: KeyRound, right: "keys_list" },
+      { to: "/audit", label: "Audit log", icon: ScrollText, right: "audit_list" },
+    ],
   },
 ];

@@ -1,5 +1,5 @@
-import type { ReactNode } from "react";
-import type { Input, Operation } from "../api/client";
+import type { ComponentProps, ReactNode } from "react";
+import type { Input, Operation, Output } from "../api/client";
 import { useAction } from "../api/hooks";
 import { FormDialog } from "./Dialog";
 import { DialogButton } from "./DialogButton";
@@ -11,7 +11,9 @@ interface Props<Name extends Operation> {
   danger?: boolean;
   operation: Name;
   input: Input<Name>;
-  onDone?: () => void;
+  onDone?: (output: Output<Name>) => void;
+  /** How the button looks, if it is to stand out or to say more. */
+  button?: Partial<ComponentProps<typeof DialogButton>>;
   /** What will happen. */
   children: ReactNode;
 }
@@ -23,17 +25,18 @@ export function ActionButton<Name extends Operation>(props: Props<Name>) {
       variant="quiet"
       aria-label={`${props.verb} ${props.what}`}
       dialog={(close) => <Confirmation {...props} onClose={close} />}
+      {...props.button}
     >
-      {props.verb}
+      {props.button?.children ?? props.verb}
     </DialogButton>
   );
 }
 
 function Confirmation<Name extends Operation>(props: Props<Name> & { onClose: () => void }) {
   const { verb, what, danger, operation, input, onDone, onClose, children } = props;
-  const action = useAction(operation, () => {
+  const action = useAction(operation, (output) => {
     onClose();
-    onDone?.();
+    onDone?.(output);
   });
   return (
     <FormDialog

@@ -20,7 +20,9 @@ const tones: Record<string, Tone> = {
   RELEASED: "good",
   DRAFT: "warn",
   ABORTED: "warn",
+  MISSED: "warn",
   FAILED: "bad",
+  UNKNOWN: "bad",
   REJECTED: "bad",
 };
 

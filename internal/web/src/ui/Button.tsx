@@ -4,7 +4,7 @@ import { Link } from "react-router";
 import "./Button.css";
 
 interface Look {
-  variant?: "primary" | "danger" | "quiet";
+  variant?: "primary" | "danger" | "quiet" | "link";
   icon?: LucideIcon;
 }
 

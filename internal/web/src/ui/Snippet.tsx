@@ -14,3 +14,8 @@ export function Snippet({ text }: { text: string }) {
     </div>
   );
 }
+
+/** A text as one word of a shell's command, whatever it holds. */
+export function shellWord(text: string): string {
+  return /^[\w./:=@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

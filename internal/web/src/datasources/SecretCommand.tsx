@@ -1,0 +1,46 @@
+import { useState } from "react";
+import { useSession } from "../session/session";
+import { TextField } from "../ui/Form";
+import { Snippet, shellWord } from "../ui/Snippet";
+import { dialectOf } from "./datasource";
+
+interface Props {
+  secret: { name: string; key: string };
+  example?: string;
+  onDialect: (dialect: string) => void;
+}
+
+/**
+ * Turns a URL into the command that stores it. The API may not write Secrets, so the admin's own
+ * kubectl does, and the URL is never sent.
+ */
+export function SecretCommand({ secret, example, onDialect }: Props) {
+  const workspace = useSession().name;
+  const [url, setUrl] = useState("");
+  const change = (text: string) => {
+    setUrl(text);
+    const dialect = dialectOf(text);
+    if (dialect) onDialect(dialect);
+  };
+  const literal = shellWord(`${secret.key}=${url.trim()}`);
+  const create = `kubectl create secret generic ${shellWord(secret.name)} --from-literal ${literal}`;
+  return (
+    <div className="stack tight">
+      <TextField
+        label="URL"
+        placeholder={example}
+        spellCheck={false}
+        hint={
+          url
+            ? "The URL stays in this browser. Store it with this command, which also replaces an older one:"
+            : `It is kept in the Secret ${secret.name || "of the same name"}. Paste it here for the command that stores it.`
+        }
+        value={url}
+        onChange={change}
+      />
+      {url && secret.name && (
+        <Snippet text={`${create} --dry-run=client -o yaml |\n  kubectl apply --server-side -n ${workspace} -f -`} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,60 @@
+import { Globe, Plus } from "lucide-react";
+import { useList } from "../api/hooks";
+import { May } from "../session/session";
+import { Badge } from "../ui/Badge";
+import { DialogButton } from "../ui/DialogButton";
+import { Page } from "../ui/Page";
+import { Readiness } from "../ui/Readiness";
+import { Empty, Loaded } from "../ui/States";
+import { type Column, More, Table, Titled } from "../ui/Table";
+import { EndpointDialog } from "./EndpointDialog";
+import { type Endpoint, problemOf } from "./endpoint";
+
+const columns: Column<Endpoint>[] = [
+  {
+    title: "Path",
+    cell: ({ path, name, description }) => <Titled title={<code>/api{path}</code>} note={description ?? name} />,
+  },
+  {
+    title: "Answered by",
+    minor: true,
+    cell: ({ pipeline, status, tool }) => (
+      <>
+        {pipeline?.id} {status.version && <Badge>v{status.version}</Badge>}{" "}
+        {tool && <Badge tone="accent">Agents' tool</Badge>}
+      </>
+    ),
+  },
+  { title: "State", cell: (endpoint) => <Readiness problem={problemOf(endpoint)} /> },
+];
+
+export default function EndpointsPage() {
+  const endpoints = useList("endpoints_list", {});
+  return (
+    <Page
+      title="Endpoints"
+      description="An endpoint publishes a released, read-only pipeline as an HTTP GET."
+      actions={
+        <May to="endpoints_create">
+          <DialogButton variant="primary" icon={Plus} dialog={(close) => <EndpointDialog onClose={close} />}>
+            New endpoint
+          </DialogButton>
+        </May>
+      }
+    >
+      <Loaded query={endpoints}>
+        {(rows) => (
+          <Table
+            label="Endpoints"
+            rows={rows}
+            columns={columns}
+            keyOf={({ name }) => name}
+            linkOf={({ name }) => `/endpoints/${name}`}
+            empty={<Empty icon={Globe} title="No endpoints yet" />}
+          />
+        )}
+      </Loaded>
+      <More of={endpoints} />
+    </Page>
+  );
+}

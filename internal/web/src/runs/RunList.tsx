@@ -1,0 +1,51 @@
+import { Activity } from "lucide-react";
+import type { Input } from "../api/client";
+import { useList } from "../api/hooks";
+import type { Run } from "../execution/useRun";
+import { Status } from "../ui/Badge";
+import { Empty, Loaded } from "../ui/States";
+import { type Column, More, Table, Titled } from "../ui/Table";
+import { Time } from "../ui/Time";
+import { nameOf, Starter, took, Variant } from "./run";
+
+const columns: Column<Run>[] = [
+  {
+    title: "Pipeline",
+    cell: (run) => (
+      <Titled
+        title={
+          <>
+            {nameOf(run)} <Variant run={run} />
+          </>
+        }
+        note={run.error && <span className="clamp">{run.error.message}</span>}
+      />
+    ),
+  },
+  { title: "Status", cell: ({ phase = "PENDING" }) => <Status of={phase} /> },
+  { title: "Started by", minor: true, cell: (run) => <Starter run={run} /> },
+  { title: "When", minor: true, cell: ({ created_at }) => <Time at={created_at} /> },
+  { title: "Took", minor: true, align: "right", cell: took },
+];
+
+/** The runs that pass a filter, newest first. New ones appear by themselves. */
+export function RunList({ filter, none }: { filter: Input<"executions_list">; none: string }) {
+  const runs = useList("executions_list", filter, { refetchInterval: 3000 });
+  return (
+    <>
+      <Loaded query={runs}>
+        {(rows) => (
+          <Table
+            label="Runs"
+            rows={rows}
+            columns={columns}
+            keyOf={({ id }) => id}
+            linkOf={({ id }) => `/runs/${id}`}
+            empty={<Empty icon={Activity} title={none} />}
+          />
+        )}
+      </Loaded>
+      <More of={runs} />
+    </>
+  );
+}

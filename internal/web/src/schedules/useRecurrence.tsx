@@ -1,0 +1,46 @@
+import { useId, useState } from "react";
+import { ParameterFields } from "../parameters/ParameterFields";
+import { textsOf, valuesOf } from "../parameters/values";
+import { PinFields, pinOf, pinTexts } from "../pipelines/PinFields";
+import { useReleaseParameters } from "../pipelines/useReleaseParameters";
+import { TextField } from "../ui/Form";
+import { useFields } from "../ui/useFields";
+import { cronInWords } from "./cron";
+import type { Schedule } from "./schedule";
+
+/** Each run is given these by its window. */
+const windowParameters = ["interval_start", "interval_end"];
+
+/** The part of a form that a schedule and a backfill share: what runs, with which values, at which ticks. */
+export function useRecurrence(like: Schedule | undefined, error: unknown) {
+  const zones = useId();
+  const initial = { ...pinTexts(like?.pipeline), cron: like?.cron ?? "0 6 * * *", time_zone: like?.time_zone ?? "UTC" };
+  const { texts, field } = useFields(initial, error);
+  const [given, setGiven] = useState(textsOf(like?.parameters));
+  const pipeline = pinOf(texts);
+  const declared = useReleaseParameters(pipeline.id, pipeline.version);
+  const asked = Object.fromEntries(Object.entries(declared ?? {}).filter(([name]) => !windowParameters.includes(name)));
+  // Until the release is known, saving keeps the values that there were.
+  const parameters = declared ? valuesOf(asked, given) : like?.parameters;
+  const fields = (
+    <>
+      <PinFields field={field} />
+      <ParameterFields parameters={asked} texts={given} onChange={setGiven} error={error} />
+      <div className="columns">
+        <TextField
+          label="Cron expression"
+          required
+          hint={cronInWords(texts.cron) ?? "Minute, hour, day, month and weekday"}
+          {...field("cron")}
+        />
+        <TextField label="Time zone" required list={zones} {...field("time_zone")} />
+      </div>
+      <datalist id={zones}>
+        {Intl.supportedValuesOf("timeZone").map((zone) => (
+          <option key={zone} value={zone} />
+        ))}
+      </datalist>
+    </>
+  );
+  return { fields, spec: { pipeline, parameters, cron: texts.cron, time_zone: texts.time_zone } };
+}
