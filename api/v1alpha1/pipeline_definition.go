@@ -175,6 +175,9 @@ type Node struct {
 	SQL string `json:"sql,omitempty"`
 	// Imports are the macro libraries that sql calls.
 	Imports []Import `json:"imports,omitempty"`
+	// Delivery makes a query on a lake read one delivery of a feed, as the table delivery. Each table
+	// that the pipeline appends to then takes that delivery once, however often it is run.
+	Delivery *Delivery `json:"delivery,omitempty"`
 	// Pipeline pins what a PIPELINE node runs.
 	Pipeline *Pin `json:"pipeline,omitempty"`
 	// Parameters are that pipeline's values. Each is a literal, or "${key}" for one of this run's.

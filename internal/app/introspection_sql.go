@@ -26,6 +26,7 @@ const (
 	duckDBTable       = `database_name = current_database() AND schema_name = {{ if .schema }}:schema{{ else }}'main'{{ end }} AND table_name = :table`
 	trinoSchema       = `table_schema = {{ if .schema }}:schema{{ else }}current_schema{{ end }}`
 	mysqlSchema       = `{{ if .schema }}:schema{{ else }}DATABASE(){{ end }}`
+	lakeTable         = `name = :table AND schema = {{ if .schema }}:schema{{ else }}'main'{{ end }}`
 )
 
 // MySQL 8 gives some of its catalog's text as binary, hence the casts.
@@ -47,6 +48,16 @@ var catalogs = map[v1alpha1.Dialect]catalogSQL{
 		stats: `
 			SELECT ` + postgresEstimate + `, pg_total_relation_size(c.oid), i.indexrelid::regclass::text AS name, pg_get_indexdef(i.indexrelid)
 			FROM ` + postgresRelations + ` LEFT JOIN pg_index i ON i.indrelid = c.oid WHERE ` + postgresTable + ` ORDER BY 3`,
+	},
+	v1alpha1.Lake: {
+		version: `SELECT 'DuckDB ' || version() AS version`,
+		schemas: `SELECT DISTINCT schema FROM lake_tables ORDER BY 1`,
+		tables:  `SELECT schema, name, 'table' AS kind, description, rows FROM lake_tables {{ if .schema }}WHERE schema = :schema{{ end }} ORDER BY 1, 2`,
+		columns: `
+			SELECT schema, column_name, data_type, 1 AS nullable, 0 AS is_key, '' AS remark
+			FROM lake_tables JOIN duckdb_columns() ON schema_name = schema AND table_name = name AND database_name = 'memory'
+			WHERE ` + lakeTable + ` ORDER BY column_index`,
+		stats: `SELECT rows, bytes, '' AS index_name, '' AS definition FROM lake_tables WHERE ` + lakeTable,
 	},
 	v1alpha1.MySQL: {
 		version: `SELECT version() AS version`,

@@ -54,6 +54,7 @@ var parts = []func(context.Context, ctrl.Manager, *services) error{
 	setUpPools,
 	setUpHousekeeping,
 	setUpDatasources,
+	setUpLakeTables,
 	setUpWorkspaces,
 }
 

@@ -74,6 +74,12 @@ func (c *Credentials) each(ctx context.Context, namespace string, names []string
 		if err == nil {
 			configs[name], err = c.Of(ctx, namespace, spec)
 		}
+		// Tables are read live: a run often follows their registration at once.
+		if err == nil && spec.Dialect == v1alpha1.Lake {
+			var tables v1alpha1.LakeTableList
+			err = c.live.List(ctx, &tables, client.InNamespace(namespace))
+			configs[name] = configs[name].WithTables(name, tables.Items)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("datasource %s: %w", name, err)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
 	"github.com/datapipelines-dev/datapipelines/internal/source/duckdb"
+	"github.com/datapipelines-dev/datapipelines/internal/source/lake"
 	"github.com/datapipelines-dev/datapipelines/internal/source/mysql"
 	"github.com/datapipelines-dev/datapipelines/internal/source/postgres"
 	"github.com/datapipelines-dev/datapipelines/internal/source/sqlite"
@@ -17,6 +18,7 @@ import (
 
 var drivers = map[v1alpha1.Dialect]func(source.Config) (source.Database, error){
 	v1alpha1.Postgres: postgres.Open,
+	v1alpha1.Lake:     lake.Open,
 	v1alpha1.MySQL:    mysql.Open,
 	v1alpha1.SQLite:   sqlite.Open,
 	v1alpha1.DuckDB:   duckdb.Open,

@@ -11,6 +11,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
 	"github.com/datapipelines-dev/datapipelines/internal/scratch"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
+	"github.com/datapipelines-dev/datapipelines/internal/source/lake"
 )
 
 // places are the databases that one run reads and writes.
@@ -18,13 +19,14 @@ type places struct {
 	databases *databases
 	scratches *scratch.Pool
 	configs   map[string]source.Config
+	lake      *plan.Scratch
 	// scratch waits for the scratch database, which opens while the first queries are being sent.
 	// It is nil for a plan that needs none.
 	scratch func() (*scratch.DB, error)
 }
 
 func (e *Engine) openPlaces(job Job) *places {
-	p := &places{databases: &e.databases, scratches: &e.scratches, configs: job.Datasources}
+	p := &places{databases: &e.databases, scratches: &e.scratches, configs: job.Datasources, lake: job.Plan.Lake}
 	e.databases.hold(job.Datasources)
 	if job.Plan.Scratch != nil {
 		p.scratch = sync.OnceValues(func() (*scratch.DB, error) { return openScratch(p.scratches, job.Plan) })
@@ -56,6 +58,9 @@ func (p *places) named(name string) (source.Database, error) {
 	database, err := p.databases.get(p.configs[name])
 	if err != nil {
 		return nil, fmt.Errorf("datasource %s: %w", name, err)
+	}
+	if files, is := database.(*lake.Lake); is {
+		return files.Within(p.scratches.SpillDir, scratch.Limits(*p.lake)), nil
 	}
 	return database, nil
 }

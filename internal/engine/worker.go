@@ -3,8 +3,10 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
@@ -22,6 +24,8 @@ type worker struct {
 	engine *Engine
 	job    *Job
 	places *places
+	// receipt is that of the run's delivery, once it has been read.
+	receipt atomic.Pointer[source.Receipt]
 }
 
 func (w *worker) work(ctx context.Context, t *task) error {
@@ -152,9 +156,25 @@ func (w *worker) write(ctx context.Context, t *task, target string) error {
 		if err != nil {
 			return err
 		}
+		if t.Publishes {
+			return w.publish(ctx, t, database, rows)
+		}
 		_, err = database.Write(ctx, t.Table, rows)
 		return err
 	})
+}
+
+// publish skips the node if its table has the run's delivery already, or if none was read.
+func (w *worker) publish(ctx context.Context, t *task, database source.Database, rows datatype.Rows) (err error) {
+	table := t.Table
+	if table.Receipt = w.receipt.Load(); table.Receipt != nil {
+		_, err = database.Write(ctx, table, rows)
+	}
+	if t.skipped = table.Receipt == nil || errors.Is(err, source.ErrPublished); t.skipped {
+		t.rows.Store(0)
+		return nil
+	}
+	return err
 }
 
 // give hands the rows to the caller, by way of a scratch table when the plan has one for them.
@@ -205,7 +225,11 @@ func (w *worker) query(ctx context.Context, t *task, from string, statement sour
 	if err != nil {
 		return nil, err
 	}
-	return database.Query(ctx, statement)
+	rows, err := database.Query(ctx, statement)
+	if delivered, is := rows.(source.Delivered); is && statement.Delivery != nil {
+		w.receipt.Store(delivered.Receipt())
+	}
+	return rows, err
 }
 
 func discard(rows datatype.Rows) error {

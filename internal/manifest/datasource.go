@@ -3,6 +3,7 @@ package manifest
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
@@ -12,7 +13,7 @@ import (
 
 var dialects = map[string]v1alpha1.Dialect{
 	"postgres": v1alpha1.Postgres, "postgresql": v1alpha1.Postgres, "mysql": v1alpha1.MySQL, "mariadb": v1alpha1.MySQL,
-	"sqlite": v1alpha1.SQLite, "duckdb": v1alpha1.DuckDB, "trino": v1alpha1.Trino, "lake": v1alpha1.Lake,
+	"sqlite": v1alpha1.SQLite, "duckdb": v1alpha1.DuckDB, "trino": v1alpha1.Trino, "lake": v1alpha1.Lake, "s3": v1alpha1.Lake,
 }
 
 // DialectOf reads a dialect from a URL's scheme.
@@ -81,5 +82,18 @@ func (w *Workspace) Connect(names []string) (map[string]source.Config, error) {
 	if len(problems) > 0 {
 		return nil, problems
 	}
+	for name, config := range configs {
+		configs[name] = config.WithTables(name, w.lakeTables())
+	}
 	return configs, nil
+}
+
+func (w *Workspace) findLakeTables() (tables []v1alpha1.LakeTable) {
+	for _, document := range w.named {
+		if table, is := document.Object.(*v1alpha1.LakeTable); is {
+			tables = append(tables, *table)
+		}
+	}
+	slices.SortFunc(tables, func(a, b v1alpha1.LakeTable) int { return strings.Compare(a.Name, b.Name) })
+	return tables
 }

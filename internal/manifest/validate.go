@@ -59,6 +59,11 @@ func (w *Workspace) usedBy(document *Document) []*Document {
 	}
 	for _, name := range v1alpha1.DatasourcesOf(member.Definition()) {
 		used = append(used, w.datasourceDocument(name))
+		for _, table := range w.lakeTables() {
+			if table.Spec.Datasource == name {
+				used = append(used, w.named[[2]string{"LakeTable", table.Name}])
+			}
+		}
 	}
 	return used
 }
@@ -72,6 +77,8 @@ func (w *Workspace) problemsOf(document *Document) []Problem {
 		found = append(found, w.recurrenceProblems(object.Recurrence())...)
 	case *v1alpha1.Endpoint:
 		found = append(found, w.endpointProblems(object)...)
+	case *v1alpha1.LakeTable:
+		found = append(found, validate.LakeTableConflict(object, w.lakeTables())...)
 	case *v1alpha1.Workspace:
 		_, unreadable := new(workspace.Policy).Apply(&object.Spec)
 		found = append(found, unreadable...)

@@ -23,7 +23,8 @@ type Workspace struct {
 	// bodies has the versions of each id, a working copy among them under its draft's number.
 	bodies map[family]map[int32]*Document
 	// urls has the datasources that the caller gave, over those of the documents.
-	urls map[string]string
+	urls       map[string]string
+	lakeTables func() []v1alpha1.LakeTable
 	// pathConflicts has the Endpoints whose paths are taken, by name.
 	pathConflicts func() map[string]fault.Problems
 }
@@ -48,6 +49,7 @@ func (s *Set) Workspace(namespace string, urls map[string]string) *Workspace {
 		set: s, namespace: namespace, urls: urls,
 		named: map[[2]string]*Document{}, clashes: map[*Document]fault.Problem{}, bodies: map[family]map[int32]*Document{},
 	}
+	w.lakeTables = sync.OnceValue(w.findLakeTables)
 	w.pathConflicts = sync.OnceValue(w.findPathConflicts)
 	var copies []*Document
 	for _, document := range w.Documents() {

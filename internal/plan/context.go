@@ -73,6 +73,9 @@ func (t *Templates) render(step *Step, node *v1alpha1.Node, values map[string]da
 	}
 	statement, err := template.Render(dialect, values)
 	step.Statement.SQL, step.Statement.Args = statement.SQL, statement.Args
+	if err == nil {
+		step.Statement.Delivery, err = deliveryOf(node, values)
+	}
 	// DDL and procedures may commit as they go.
 	step.Atomic = node.Type == v1alpha1.NodeDQL || node.Source == v1alpha1.Scratch ||
 		slices.Contains([]string{"insert", "update", "delete", "merge", "replace", "with"}, statement.Verb())

@@ -63,6 +63,11 @@ func (t *Templates) Flow(node *v1alpha1.Node) (Flow, error) {
 // AddSurvey takes in what the node's statement does.
 func (f *Flow) AddSurvey(node *v1alpha1.Node, survey sqltext.Survey) {
 	f.Uses = append(f.Uses, survey.Parameters...)
+	if node.Delivery != nil {
+		if key, refers := node.Delivery.Key(); refers {
+			f.Uses = append(f.Uses, key)
+		}
+	}
 	if node.Source == v1alpha1.Scratch {
 		f.Tables = survey.Tables
 	}

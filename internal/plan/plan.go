@@ -19,6 +19,9 @@ type Plan struct {
 	Parallel int           `json:"parallel"`
 	// Scratch is nil when no step uses the scratch database.
 	Scratch *Scratch `json:"scratch,omitempty"`
+	// Lake has the limits of each read and each write of a lake, and LakesMb is the most that those take at once.
+	Lake    *Scratch `json:"lake,omitempty"`
+	LakesMb int      `json:"lakesMb,omitempty"`
 	// Datasources are the names that the run needs a source.Config for.
 	Datasources []string `json:"datasources,omitempty"`
 	// Writes are the datasources that the run changes.
@@ -38,9 +41,9 @@ type Plan struct {
 // ScratchMb is the most memory that the run's scratch databases and scripts take at once, its children's included.
 func (p *Plan) ScratchMb() int {
 	if p.Scratch == nil {
-		return p.ScriptsMb + p.ChildrenMb
+		return p.LakesMb + p.ScriptsMb + p.ChildrenMb
 	}
-	return p.Scratch.MemoryMb + p.ScriptsMb + p.ChildrenMb
+	return p.Scratch.MemoryMb + p.LakesMb + p.ScriptsMb + p.ChildrenMb
 }
 
 // Scratch holds the limits of a run's scratch database.
@@ -97,6 +100,9 @@ type Step struct {
 
 	// MaxRows, unless it is 0, is how many rows of its query the step reads.
 	MaxRows int64 `json:"maxRows,omitempty"`
+
+	// Publishes is true for a write that its table takes only once for the run's delivery.
+	Publishes bool `json:"publishes,omitempty"`
 
 	Datasource string               `json:"datasource,omitempty"`
 	Table      source.Table         `json:"table,omitzero"`

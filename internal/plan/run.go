@@ -231,18 +231,23 @@ func (b *builder) finish() *Plan {
 		}
 	}
 	if slices.Contains(p.Datasources, v1alpha1.Scratch) {
-		config := b.definition.Settings.Tempdb.Config
-		p.Scratch = &Scratch{
-			MemoryMb: int(cmp.Or(config.MaxMemoryMb, min(defaultMemoryMb, b.Limits.MaxMemoryMb))),
-			SpillMb:  int(cmp.Or(config.MaxSpillMb, min(defaultSpillMb, b.Limits.MaxSpillMb))),
-			Threads:  int(config.Threads),
-		}
+		p.Scratch = b.scratchLimits()
 	}
+	b.noteLakes()
 	b.noteNeeds()
 	p.ChildrenMb *= b.atOnce(v1alpha1.NodePipeline)
 	p.ScriptsMb = script.MemoryMb * b.atOnce(v1alpha1.NodeScript)
 	p.Datasources, p.Writes = distinctDatasources(p.Datasources), distinctDatasources(p.Writes)
 	return p
+}
+
+func (b *builder) scratchLimits() *Scratch {
+	config := b.definition.Settings.Tempdb.Config
+	return &Scratch{
+		MemoryMb: int(cmp.Or(config.MaxMemoryMb, min(defaultMemoryMb, b.Limits.MaxMemoryMb))),
+		SpillMb:  int(cmp.Or(config.MaxSpillMb, min(defaultSpillMb, b.Limits.MaxSpillMb))),
+		Threads:  int(config.Threads),
+	}
 }
 
 // serverTimeout is just after ours, so that ours says which limit was met.

@@ -3,7 +3,10 @@ package scratch
 import (
 	"context"
 
+	"github.com/duckdb/duckdb-go/v2/mapping"
+
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
 
@@ -45,6 +48,33 @@ func (t *Transaction) Query(statement source.Statement) (source.Rows, error) {
 		return nil, err
 	}
 	return borrowedRows{r}, nil
+}
+
+// Plan gives the optimizer's plan for a query, as JSON. Nothing is run.
+func (t *Transaction) Plan(query source.Statement) (plan string, err error) {
+	prepared, err := t.session.prepare(source.Statement{SQL: query.SQL})
+	if err != nil {
+		return "", err
+	}
+	defer mapping.DestroyPrepare(&prepared)
+	switch mapping.PreparedStatementType(prepared) {
+	case mapping.StatementTypeSelect:
+	case mapping.StatementTypeMulti:
+		return "", fault.QueryFailed.Errorf("the columns of a PIVOT must be known before its rows are read: list its values with IN, or pivot in tempdb")
+	default:
+		return "", source.ErrNotAQuery
+	}
+	query.SQL = "EXPLAIN (FORMAT JSON)\n" + query.SQL
+	rows, err := t.Query(query)
+	if err != nil {
+		return "", err
+	}
+	defer rows.Close()
+	err = datatype.Each(rows, func(batch *datatype.Batch) error {
+		plan = string(batch.Vectors[1].At(0))
+		return nil
+	})
+	return plan, err
 }
 
 // borrowedRows leave their session open.

@@ -25,6 +25,8 @@ type Config struct {
 	// Local is true when the URL is the caller's own, on the caller's own machine. Only then may it
 	// name files and sockets, or lean on the environment. It cannot be sent to an executor.
 	Local bool `json:"-"`
+	// Tables are a lake's LakeTableSpecs. They are JSON, so that Configs can be compared.
+	Tables string `json:"tables,omitempty"`
 	// MaxRuns is how many runs may use the database at once, or 0. The control plane holds that, not a driver.
 	MaxRuns int32 `json:"-"`
 }
@@ -33,6 +35,8 @@ type Config struct {
 type Statement struct {
 	SQL  string
 	Args []datatype.Value
+	// Delivery, in a lake, is the one that the statement reads.
+	Delivery *v1alpha1.Delivery `json:",omitempty"`
 	// Timeout, when set, is when the server gives up by itself. The context ends at that time too;
 	// this one still holds if our process is gone.
 	Timeout time.Duration
@@ -50,6 +54,8 @@ type Table struct {
 	// Create and OnNewColumn let a write change the table first. That stays if the write then fails.
 	Create      bool
 	OnNewColumn v1alpha1.NewColumn
+	// Receipt, in a lake, is that of the delivery that the rows come from. The table takes each only once.
+	Receipt *Receipt `json:"-"`
 	// Timeout is as for a Statement.
 	Timeout time.Duration
 }

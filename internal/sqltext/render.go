@@ -33,6 +33,9 @@ type UnknownName struct {
 	Name string
 }
 
+// Unknown is the failure of anything else that needs a name which has no value.
+func Unknown(name string) error { return UnknownName{fmt.Errorf("%s has no value", name), name} }
+
 // text/template tells of a missing key in words alone.
 var missingKey = regexp.MustCompile(`: map has no entry for key "(\w+)"$`)
 

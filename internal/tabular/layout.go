@@ -22,7 +22,7 @@ type layout struct {
 }
 
 // Excel reads a first line such as sep=; as naming the delimiter.
-var sepLine = regexp.MustCompile(`^"?(?i:sep)=([ -~\t])"?[\r\n]`)
+var sepLine = regexp.MustCompile(`^"?(?i:sep)=([ !#-~\t])"?[\r\n]`)
 
 // findLayout takes the delimiter under which most rows are as wide as the header. If there is none,
 // the file has one column.
@@ -30,9 +30,6 @@ func findLayout(sample []byte, delimiter string, headerLine int) (layout, error)
 	first := max(headerLine, 1)
 	if named := sepLine.FindSubmatch(sample); named != nil {
 		delimiter, first = cmp.Or(delimiter, string(named[1])), max(first, 2)
-	}
-	if len(delimiter) > 1 || delimiter == `"` {
-		return layout{}, fault.FileMalformed.Errorf("csv.delimiter is one ASCII character other than a quote, and %q is not", delimiter)
 	}
 	var layouts []layout
 	for _, candidate := range []byte(cmp.Or(delimiter, ",;\t|")) {

@@ -21,18 +21,12 @@ const (
 )
 
 // decode leaves UTF-8 as it is, so that bytes which are not can be refused rather than replaced.
-func decode(raw io.Reader, name string) (*bufio.Reader, error) {
+func decode(raw io.Reader, name string) *bufio.Reader {
 	var decoder transform.Transformer = transform.Nop
-	if name != "" {
-		encoding, err := htmlindex.Get(name)
-		if err != nil {
-			return nil, fault.FileMalformed.Errorf("there is no encoding %q; windows-1252, shift_jis and utf-16le are some that there are", name)
-		}
-		if encoding != unicode.UTF8 {
-			decoder = encoding.NewDecoder()
-		}
+	if encoding, unnamed := htmlindex.Get(name); unnamed == nil && encoding != unicode.UTF8 {
+		decoder = encoding.NewDecoder()
 	}
-	return bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(decoder)), sampleBytes), nil
+	return bufio.NewReaderSize(transform.NewReader(raw, unicode.BOMOverride(decoder)), sampleBytes)
 }
 
 func notUTF8(line int) error {

@@ -9,8 +9,11 @@ import (
 	"io"
 	"strings"
 
+	"golang.org/x/text/encoding/htmlindex"
+
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
 )
 
 // File is a file that can be read from its start more than once.
@@ -38,8 +41,22 @@ type Table struct {
 	places  map[string]int
 }
 
+// Check refuses options under which no file can be read.
+func Check(options v1alpha1.CSVOptions) error {
+	if len(options.Delimiter) > 1 || strings.ContainsAny(options.Delimiter, "\"\r\n") {
+		return fault.FileMalformed.Errorf("the delimiter is one ASCII character other than a quote, and %q is not", options.Delimiter)
+	}
+	if _, err := htmlindex.Get(options.Encoding); err != nil && options.Encoding != "" {
+		return fault.FileMalformed.Errorf("there is no encoding %q; windows-1252, shift_jis and utf-16le are some that there are", options.Encoding)
+	}
+	return nil
+}
+
 // Survey reads the files through to learn their columns.
 func Survey(options Options, files ...File) (*Table, error) {
+	if err := Check(options.CSVOptions); err != nil {
+		return nil, err
+	}
 	t := &Table{options: options, places: map[string]int{}}
 	for _, file := range files {
 		if err := t.survey(file); err != nil {
@@ -121,12 +138,9 @@ func (t *Table) open(file File) (*input, error) {
 		return nil, err
 	}
 	in := &input{Closer: raw, name: file.Name}
-	text, err := decode(raw, t.options.Encoding)
-	switch {
-	case err != nil:
-	case t.options.JSONLines:
+	if text := decode(raw, t.options.Encoding); t.options.JSONLines {
 		in.records = &jsonLines{table: t, text: text}
-	default:
+	} else {
 		in.records, in.delimiter, err = t.openCSV(text)
 	}
 	if err != nil {

@@ -22,6 +22,7 @@ func (p *pipelineValidator) strayFields(path string, node *v1alpha1.Node) {
 	only("template", node.Template != nil, dql, dml, ddl, script)
 	only("statementTimeout", node.StatementTimeout != "", dql, dml, ddl, script)
 	only("retry", node.Retry != v1alpha1.Retry{}, dql, dml, ddl, child)
+	only("delivery", node.Delivery != nil, dql)
 	only("pipeline", node.Pipeline != nil, child)
 	only("parameters", node.Parameters != nil, child)
 	only("kind", node.Kind != "", calculator)

@@ -55,6 +55,8 @@ func (v *validator) pipeline(path string, definition *v1alpha1.PipelineDefinitio
 	p.callers()
 	p.tables()
 	p.rejectsTables()
+	p.lakeWrites()
+	p.delivery()
 	p.samples, p.keysUnknown = forChecks, false
 	for i := range p.Checks {
 		p.check(i)

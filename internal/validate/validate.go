@@ -23,6 +23,8 @@ func Object(object v1alpha1.Object, catalog plan.Catalog, limits plan.Limits) fa
 		v.version(object)
 	case *v1alpha1.Datasource:
 		v.datasource(object)
+	case *v1alpha1.LakeTable:
+		v.lakeTable(object)
 	case *v1alpha1.Workspace:
 		v.workspace(object)
 	case *v1alpha1.Execution:

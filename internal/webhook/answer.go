@@ -14,6 +14,7 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
 	"github.com/datapipelines-dev/datapipelines/internal/validate"
 )
 
@@ -44,6 +45,11 @@ func (a *Admission) validate(ctx context.Context, w *write) (fault.Problems, err
 	}
 	if recurring, ok := w.object.(v1alpha1.Recurring); ok {
 		problems = append(problems, a.releaseProblems(ctx, recurring)...)
+	}
+	if table, ok := w.object.(*v1alpha1.LakeTable); ok {
+		if lakes, err := lifecycle.ReadLakes(ctx, a.Reader.Live, table.Namespace); err == nil {
+			problems = lakes.Check(table)
+		}
 	}
 	if published, ok := w.object.(*v1alpha1.Endpoint); ok {
 		problems = append(problems, a.endpointProblems(ctx, published)...)

@@ -46,7 +46,7 @@ func (a *Admission) stamp(ctx context.Context, w *write) error {
 		}
 		w.stampIf(w.specChanged(), v1alpha1.EditedBy, by)
 	case *v1alpha1.Datasource, *v1alpha1.Workspace:
-	case *v1alpha1.Endpoint:
+	case *v1alpha1.Endpoint, *v1alpha1.LakeTable:
 		w.stampIf(w.specChanged(), v1alpha1.EditedBy, by)
 	case *v1alpha1.Login:
 		v1alpha1.Annotate(object, v1alpha1.AnnotationAPI, a.API)
