@@ -8,6 +8,7 @@ resources:
   - bases/datapipelines.dev_datasources.yaml
   - bases/datapipelines.dev_endpoints.yaml
   - bases/datapipelines.dev_executions.yaml
+  - bases/datapipelines.dev_laketables.yaml
   - bases/datapipelines.dev_logins.yaml
   - bases/datapipelines.dev_parametersets.yaml
   - bases/datapipelines.dev_parametersetversions.yaml

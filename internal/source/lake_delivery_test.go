@@ -48,6 +48,9 @@ func TestADeliveryLandsOnceAndMayNotChange(t *testing.T) {
 		f.Expect(f.ingest("d1", "orders")).To(failure(fault.DeliveryNotClosed, "landing/d1/_done"))
 		f.send("d1")
 
+		files, err := f.read(f.t.Context(), source.Statement{SQL: "SELECT name, size FROM delivery_files", Delivery: &v1alpha1.Delivery{Feed: "landing", ID: "d1"}})
+		f.Expect(files.rows, err).To(Equal([][]string{{"a.csv", "19"}, {"b.csv", "19"}}))
+
 		var racing []<-chan error
 		for range 3 {
 			racing = append(racing, background(func() error { return f.ingest("d1", "orders") }))

@@ -172,6 +172,20 @@ spec:
                           description: ContextKeys names a key for each output of
                             a calculator that has several.
                           type: object
+                        delivery:
+                          description: |-
+                            Delivery makes a query on a lake read one delivery of a feed, as the table delivery. Each table
+                            that the pipeline appends to then takes that delivery once, however often it is run.
+                          properties:
+                            feed:
+                              description: 'Feed is the table, registered with feed:
+                                true, whose location has the folder.'
+                              type: string
+                            id:
+                              description: ID is the folder's name, or "${key}" for
+                                one of this run's values.
+                              type: string
+                          type: object
                         dependsOn:
                           description: DependsOn lists the nodes that must succeed
                             before this one starts.

@@ -24,6 +24,7 @@ rules:
   - releaserequests
   - schedules
   - backfills
+  - laketables
   - endpoints
   verbs:
   - get
@@ -77,6 +78,7 @@ rules:
   - releaserequests
   - schedules
   - backfills
+  - laketables
   - endpoints
   verbs:
   - get
@@ -92,6 +94,7 @@ rules:
   - dashboards
   - executions
   - endpoints
+  - laketables
   - releaserequests
   verbs:
   - create
@@ -141,6 +144,7 @@ rules:
   - releaserequests
   - schedules
   - backfills
+  - laketables
   - endpoints
   verbs:
   - get
@@ -161,6 +165,7 @@ rules:
   - dashboardversions
   - executions
   - endpoints
+  - laketables
   - releaserequests
   - schedules
   - backfills
@@ -213,6 +218,7 @@ rules:
   - releaserequests
   - schedules
   - backfills
+  - laketables
   - endpoints
   verbs:
   - get
@@ -233,6 +239,7 @@ rules:
   - dashboardversions
   - executions
   - endpoints
+  - laketables
   - releaserequests
   - schedules
   - backfills

@@ -1,0 +1,55 @@
+package api
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/datapipelines-dev/datapipelines/test/servers"
+)
+
+func TestAnAuthorRegistersALakesTablesAndIntrospectsThem(t *testing.T) {
+	t.Parallel()
+	s, bucket := newEmptySite(t), servers.Bucket(t)
+	servers.Python(t, bucket, `write("orders/day=2026-01-31/0.parquet", {"id": pa.array([1, 2], pa.int32())})`)
+	ready := func(name, state string) {
+		t.Helper()
+		s.Expect(s.Kubectl("", "wait", "laketable/"+name, "--for=condition=Ready="+state, "--timeout=60s")).Error().NotTo(HaveOccurred())
+	}
+	s.MustApply(manifest("LakeTable", "raw-orders", "{datasource: lake, format: parquet, location: orders}"))
+	ready("raw-orders", "False")
+	s.Secret("lake", bucket)
+	s.MustApply(manifest("Datasource", "lake", "{dialect: lake, urlSecretRef: {name: lake, key: uri}}"))
+	ready("raw-orders", "True")
+	s.Expect(s.Kubectl(manifest("LakeTable", "out", "{datasource: lake, format: csv, location: /etc}"), "apply", "-f", "-")).Error().To(HaveOccurred())
+
+	const at, tables = "/datasources/lake", "/datasources/lake/lake-tables"
+	const orders = `{"table": "sales.orders", "format": "parquet", "location": "orders", "description": "All of them"}`
+	author := s.person("author")
+	s.Expect(s.person("viewer").call("POST "+tables, orders).Status).To(Equal(403))
+	for range 2 {
+		s.Expect(author.must("POST "+tables, orders).text("name")).To(Equal("lake.sales.orders"))
+	}
+	s.Expect(author.call("POST "+tables, `{"table": "raw_orders", "format": "csv", "location": "orders"}`)).To(refused(409, "lake.table.conflict"))
+	s.Expect(author.call("PUT "+tables, `{"tables": [{"table": "fine", "format": "csv", "location": "a"}, {"table": "b", "format": "orc", "location": "b"}]}`).
+		text("details.problems.*.path")).To(Equal(`["tables[1].format"]`))
+	imported := author.must("PUT "+tables, `{"tables": [%s, {"table": "raw_orders", "format": "parquet", "location": "orders/day=2026-01-31"}, {"table": "broken", "format": "csv", "location": "none"}]}`, orders)
+	s.Expect(imported.text("registered") + imported.text("changed") + imported.text("unchanged")).To(Equal(`["broken"]["raw_orders"]["sales.orders"]`))
+	s.Expect(author.must("GET " + tables).text("items.*.table")).To(Equal(`["broken","sales.orders","raw_orders"]`))
+
+	s.Expect(author.must("POST " + at + "/test").text("server_version")).To(HavePrefix("DuckDB"))
+	s.Expect(author.must("GET " + at + "/schemas").text("items")).To(Equal(`["main","sales"]`))
+	s.Expect(author.must("GET " + at + "/tables?schema=sales").text("items.*.comment")).To(Equal(`["All of them"]`))
+	columns := author.must("GET " + at + "/tables/orders/columns?schema=sales")
+	s.Expect(columns.text("columns.*.name") + columns.text("columns.*.type")).To(Equal(`["id","day"]["INTEGER","DATE"]`))
+	s.Expect(author.must("GET " + at + "/tables/raw_orders/stats").text("bytes")).To(MatchRegexp(`^\d{3}$`))
+	s.Expect(author.must("GET " + at + "/tables/raw_orders/rows").text("rows")).To(Equal("[[1],[2]]"))
+	s.Expect(author.call("GET " + at + "/tables/broken/columns")).To(refused(422, "datasource.lake.table_unavailable"))
+	s.Expect(author.call("GET " + at + "/tables/absent/columns")).To(refused(404, "datasource.table.not_found"))
+
+	s.MustApply(manifest("LakeTable", "twin", "{datasource: lake, table: raw_orders, format: parquet, location: orders}"))
+	ready("raw-orders", "False")
+	s.Expect(author.call("POST "+at+"/probe", `{"sql": "FROM raw_orders"}`)).To(refused(409, "lake.table.conflict"))
+	author.must("DELETE " + tables + "/sales.orders")
+	s.Expect(author.call("POST "+at+"/probe", `{"sql": "FROM sales.orders"}`)).To(refused(404, "lake.table.not_found"))
+}
