@@ -60,7 +60,7 @@ linters:
             - github.com/datapipelines-dev/datapipelines/internal/fault
             - github.com/datapipelines-dev/datapipelines/internal/sqltext
         no-cluster-below-services:
-          files: ["**/api/**", "**/internal/{fault,datatype,sqltext,validate,plan,schedule,endpoint,dashboard,engine,calculator,script,scratch,source,result,dbt,jinja,sample,explain}/**", "!$test"]
+          files: ["**/api/**", "**/internal/{fault,datatype,sqltext,validate,plan,schedule,endpoint,dashboard,engine,calculator,script,scratch,source,tabular,result,dbt,jinja,sample,explain}/**", "!$test"]
           deny:
             - {pkg: k8s.io/client-go, desc: the core has no Kubernetes client}
             - {pkg: sigs.k8s.io/controller-runtime, desc: the core has no Kubernetes client}

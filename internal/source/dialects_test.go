@@ -37,19 +37,24 @@ func TestEveryDialectFindsARowByABindOfEachType(t *testing.T) {
 		clock := map[bool]string{true: "time", false: "time(6)"}[f.Server.IsFile()]
 		f.client("CREATE TABLE s (id int, yes boolean, n bigint, d decimal(9,2), s varchar(20), day date, clock " + clock + ", instant " + f.pick("timestamp(6)", "datetime(6)") + ");" +
 			"INSERT INTO s VALUES (1, " + literals + "); INSERT INTO s (id, n) VALUES (2, 9007199254740992)")
-		for column, x := range map[string]datatype.Value{
-			"id": value(datatype.Integer, "1"), "yes": value(datatype.Boolean, "true"), "n": value(datatype.BigInteger, "9007199254740993"),
-			"d": value(datatype.Decimal, "1234.56"), "s": value(datatype.String, "it's ? :x"), "day": value(datatype.Date, "2026-01-31"),
-			"clock": value(datatype.Time, "08:05:00.000001"), "instant": value(datatype.Timestamp, "2026-01-31T08:05:00.000001Z"),
-		} {
-			sql := "SELECT " + column + " FROM s WHERE " + column + " = :x OR :x IS NULL -- :y"
-			want := map[bool]string{true: f.pick("true", "1"), false: x.Text}[column == "yes"]
-			f.Expect(f.bound(sql, map[string]datatype.Value{"x": x})).To(row(want), sql)
-			f.Expect(f.bound(sql, map[string]datatype.Value{"x": value(x.Type, null)})).To(HaveLen(2), sql)
-		}
-		one := map[string]datatype.Value{"x": value(datatype.Integer, "1"), "none": datatype.ListOf(datatype.Integer, nil), "half": value(datatype.Decimal, "2")}
-		f.Expect(f.bound("SELECT id FROM s WHERE id NOT IN (:none) AND id / :half > 0 ORDER BY id LIMIT :x", one)).To(row("1"))
+		f.findsARowByEachBind()
 	})
+}
+
+// findsARowByEachBind needs that table.
+func (f *fixture) findsARowByEachBind() {
+	for column, x := range map[string]datatype.Value{
+		"id": value(datatype.Integer, "1"), "yes": value(datatype.Boolean, "true"), "n": value(datatype.BigInteger, "9007199254740993"),
+		"d": value(datatype.Decimal, "1234.56"), "s": value(datatype.String, "it's ? :x"), "day": value(datatype.Date, "2026-01-31"),
+		"clock": value(datatype.Time, "08:05:00.000001"), "instant": value(datatype.Timestamp, "2026-01-31T08:05:00.000001Z"),
+	} {
+		sql := "SELECT " + column + " FROM s WHERE " + column + " = :x OR :x IS NULL -- :y"
+		want := map[bool]string{true: f.pick("true", "1"), false: x.Text}[column == "yes"]
+		f.Expect(f.bound(sql, map[string]datatype.Value{"x": x})).To(row(want), sql)
+		f.Expect(f.bound(sql, map[string]datatype.Value{"x": value(x.Type, null)})).To(HaveLen(2), sql)
+	}
+	one := map[string]datatype.Value{"x": value(datatype.Integer, "1"), "none": datatype.ListOf(datatype.Integer, nil), "half": value(datatype.Decimal, "2")}
+	f.Expect(f.bound("SELECT id FROM s WHERE id NOT IN (:none) AND id / :half > 0 ORDER BY id LIMIT :x", one)).To(row("1"))
 }
 
 func TestNoDialectLetsAQueryWrite(t *testing.T) {

@@ -65,6 +65,31 @@ write("orders/day=__HIVE_DEFAULT_PARTITION__/z.parquet", {"id": [5], "zip": ["?"
 	})
 }
 
+func TestParquetsValuesArriveExactlyOrNameTheirColumn(t *testing.T) {
+	f := newLake(t, t.TempDir())
+	f.python(`write("t/0.parquet", {
+    "u": pa.array([2**64 - 1], pa.uint64()), "ms": pa.array([1500], pa.timestamp("ms")), "nothing": [None],
+    "ns": pa.array([1500], pa.timestamp("ns")), "wide": pa.array([Decimal("1.5")], pa.decimal256(50, 2))})`)
+	f.register("t", v1alpha1.FormatParquet)
+	f.Expect(f.lines("SELECT u, ms, t.nothing FROM t")).To(lines("18446744073709551615|1970-01-01T00:00:01.500000Z|∅"))
+	for _, column := range []string{"ns", "wide"} {
+		f.Expect(errorOf(f.query("SELECT " + column + " FROM t"))).To(MatchError(ContainSubstring(`column "` + column + `"`)))
+	}
+}
+
+func TestALakeFindsARowByABindOfEachTypeAndLetsNoQueryWrite(t *testing.T) {
+	f := newLake(t, t.TempDir())
+	f.URL = "lake:"
+	f.put("s.csv", "id,yes,n,d,s,day,clock,instant\n1,true,9007199254740993,1234.56,it's ? :x,2026-01-31,08:05:00.000001,2026-01-31 08:05:00.000001\n2,,9007199254740992,,,,,\n")
+	f.register("text", v1alpha1.FormatCSV, locatedAt("s.csv"))
+	f.register("s", v1alpha1.FormatIceberg, partitionedBy("id"))
+	f.Expect(f.appendTo("s", "FROM text")).To(BeEquivalentTo(2))
+	f.findsARowByEachBind()
+	for _, sql := range []string{"INSERT INTO s (id) VALUES (3)", "DROP VIEW s", "SELECT 1; DROP VIEW s"} {
+		f.Expect(errorOf(f.query(sql))).To(failure(fault.QueryFailed), sql)
+	}
+}
+
 func TestAQueryOnOneDayOfTwoYearsReadsOnlyThatDaysFiles(t *testing.T) {
 	const days = `for n in range(730): write(f"events/day={date(2025, 1, 1) + timedelta(n)}/0.parquet", {"n": [n]})`
 	const newest, wanted = "events/day=2026-12-31/0.parquet", "events/day=2025-03-01/0.parquet"

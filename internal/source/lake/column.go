@@ -19,6 +19,8 @@ type column struct {
 	required bool
 	// partition is true for one whose values are in the names of folders.
 	partition bool
+	// tooWide is true for one with decimals of more than 38 digits, which DuckDB would read as floats.
+	tooWide bool
 }
 
 func placeOf(columns []column, name string) int {

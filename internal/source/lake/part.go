@@ -43,7 +43,7 @@ func readParquet(paths []string) string {
 // readFooters learns each part's columns, in the types that DuckDB reads them as.
 func (w *work) readFooters(parts []*part) error {
 	// The footer has a tree, root first, with each element before its children.
-	elements, err := w.ask("SELECT file_name, name, num_children, field_id, duckdb_type FROM parquet_schema(" + scratch.List(pathsOf(parts)) + ") WHERE column_id > 0")
+	elements, err := w.ask("SELECT file_name, name, num_children, field_id, duckdb_type, precision > 38 FROM parquet_schema(" + scratch.List(pathsOf(parts)) + ") WHERE column_id > 0")
 	if err != nil {
 		return fault.LakeTableUnavailable.Errorf("%w", err)
 	}
@@ -65,6 +65,9 @@ func (w *work) readFooters(parts []*part) error {
 			p.nested[len(p.nested)-1][id] = name
 		}
 		pending[p] += children
+		if element[5].Text == "true" {
+			p.columns[len(p.columns)-1].tooWide = true
+		}
 	}
 	return nil
 }
@@ -72,6 +75,9 @@ func (w *work) readFooters(parts []*part) error {
 // exactly reads a file's column as the table's. If their types differ, each value must be one of both.
 func exactly(own, c column) string {
 	value := quote(own.name)
+	if own.tooWide {
+		return failing(c, "it is a decimal of more than 38 digits, which cannot be read exactly")
+	}
 	if own.sqlType == c.sqlType {
 		return value
 	}

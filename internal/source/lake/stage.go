@@ -99,7 +99,7 @@ func slotOf(c column) datatype.Slot {
 		slot.Layout, slot.Min, slot.Max = datatype.Days, 1-datatype.InfiniteDays, datatype.InfiniteDays-1
 	case "TIME":
 		slot.Layout, slot.Max = datatype.Clock, datatype.MicrosPerDay-1
-	case "TIMESTAMP", "TIMESTAMPTZ", "TIMESTAMP_NS":
+	case "TIMESTAMP", "TIMESTAMPTZ", "TIMESTAMP_NS", "TIMESTAMPTZ_NS":
 		slot.Layout, slot.Min, slot.Max = datatype.LocalMicros, 1-datatype.InfiniteMicros, datatype.InfiniteMicros-1
 	}
 	return slot

@@ -167,8 +167,8 @@ func (c *Change) next(t *Table, schema *ice.Schema, s snapshot) ([]byte, error) 
 		m.MetadataLog = append(m.MetadataLog, encoded(map[string]any{"metadata-file": uri, "timestamp-ms": t.LastUpdatedMs}))
 	}
 	m.Refs = with(m.Refs, "main", with(with(m.Refs["main"], "type", encoded("branch")), "snapshot-id", encoded(s.ID)))
-	if m.Properties = with(m.Properties, "write.format.default", "parquet"); c.Receipt != nil {
-		m.Properties[ledgerKey(c.Receipt)] = c.Receipt.Fingerprint
+	if c.Receipt != nil {
+		m.Properties = with(m.Properties, ledgerKey(c.Receipt), c.Receipt.Fingerprint)
 	}
 	document := maps.Clone(t.document)
 	known, err := json.Marshal(m)

@@ -48,7 +48,7 @@ type metadata struct {
 	Specs              []ice.PartitionSpec `json:"partition-specs"`
 	DefaultSpecID      int                 `json:"default-spec-id"`
 	LastPartitionID    int                 `json:"last-partition-id"`
-	Properties         map[string]string   `json:"properties"`
+	Properties         map[string]string   `json:"properties,omitempty"`
 	CurrentSnapshotID  *int64              `json:"current-snapshot-id"`
 	Snapshots          []json.RawMessage   `json:"snapshots"`
 	SnapshotLog        []json.RawMessage   `json:"snapshot-log"`
