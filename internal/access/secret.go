@@ -44,22 +44,29 @@ const (
 // hashing lets one hash run at a time, which bounds the memory that callers can make us use.
 var hashing = make(chan struct{}, 1)
 
-// hash gives the PHC string of a secret.
-func (c costs) hash(ctx context.Context, secret string, salt []byte) (string, error) {
+// inTurn does work that hashes, once no other does.
+func inTurn(ctx context.Context, work func()) error {
 	select {
 	case hashing <- struct{}{}:
 		defer func() { <-hashing }()
+		work()
+		return nil
 	case <-ctx.Done():
-		return "", ctx.Err()
+		return ctx.Err()
 	}
+}
+
+// hash gives the PHC string of a secret.
+func (c costs) hash(secret string, salt []byte) string {
 	sum := argon2.IDKey([]byte(secret), salt, c.passes, c.memoryKiB, c.lanes, hashBytes)
 	return fmt.Sprintf("$argon2id$v=%d$m=%d,t=%d,p=%d$%s$%s", argon2.Version, c.memoryKiB, c.passes, c.lanes,
-		base64.RawStdEncoding.EncodeToString(salt), base64.RawStdEncoding.EncodeToString(sum)), nil
+		base64.RawStdEncoding.EncodeToString(salt), base64.RawStdEncoding.EncodeToString(sum))
 }
 
 // HashSecret gives the form in which a key's secret is kept.
-func HashSecret(ctx context.Context, secret string) (string, error) {
-	return currentCosts.hash(ctx, secret, []byte(rand.Text()))
+func HashSecret(ctx context.Context, secret string) (stored string, err error) {
+	err = inTurn(ctx, func() { stored = currentCosts.hash(secret, []byte(rand.Text())) })
+	return stored, err
 }
 
 // verified holds the SHA-256 of the secret that has matched each stored hash. Only one secret can,
@@ -67,22 +74,31 @@ func HashSecret(ctx context.Context, secret string) (string, error) {
 var verified = cache.NewLRUExpireCache(secretsVerified)
 
 // SecretMatches reports whether a secret is the one that was hashed.
-func SecretMatches(ctx context.Context, secret, stored string) (bool, error) {
+func SecretMatches(ctx context.Context, secret, stored string) (matches bool, err error) {
 	digest := sha256.Sum256([]byte(secret))
-	if right, seen := verified.Get(stored); seen {
-		return subtle.ConstantTimeCompare(digest[:], right.([]byte)) == 1, nil
+	known := func() bool {
+		right, seen := verified.Get(stored)
+		matches = seen && subtle.ConstantTimeCompare(digest[:], right.([]byte)) == 1
+		return seen
+	}
+	if known() {
+		return matches, nil
 	}
 	var c costs
 	var encodedSalt string
-	_, err := fmt.Sscanf(strings.ReplaceAll(stored, "$", " "), " argon2id v=19 m=%d,t=%d,p=%d %s", &c.memoryKiB, &c.passes, &c.lanes, &encodedSalt)
+	_, err = fmt.Sscanf(strings.ReplaceAll(stored, "$", " "), " argon2id v=19 m=%d,t=%d,p=%d %s", &c.memoryKiB, &c.passes, &c.lanes, &encodedSalt)
 	if err != nil {
 		return false, fmt.Errorf("reading a key's hash: %w", err)
 	}
 	salt, _ := base64.RawStdEncoding.DecodeString(encodedSalt) // A damaged salt matches nothing.
-	again, err := c.hash(ctx, secret, salt)
-	if err != nil || subtle.ConstantTimeCompare([]byte(again), []byte(stored)) != 1 {
-		return false, err
-	}
-	verified.Add(stored, digest[:], verifiedFor)
-	return true, nil
+	err = inTurn(ctx, func() {
+		// A busy key's first requests all come at once, and one hash answers for them all.
+		if known() {
+			return
+		}
+		if matches = subtle.ConstantTimeCompare([]byte(c.hash(secret, salt)), []byte(stored)) == 1; matches {
+			verified.Add(stored, digest[:], verifiedFor)
+		}
+	})
+	return matches, err
 }

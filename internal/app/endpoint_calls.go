@@ -153,6 +153,9 @@ func (c *caller) cached(ctx context.Context, given endpoint.Given, keep time.Dur
 }
 
 func (c *caller) run(ctx context.Context, given endpoint.Given) error {
+	if err := c.Dispatcher.Overloaded(c.workspace.Name); err != nil {
+		return err
+	}
 	request, err := c.requestFor(ctx, c.release, given)
 	if _, listed := errors.AsType[fault.Problems](err); listed {
 		return err

@@ -40,9 +40,9 @@ func (t Type) IsNumber() bool {
 // for BOOLEAN, and a number where no digit can have been lost on its way here.
 func FromJSON(t Type, raw []byte) (Value, error) {
 	var decoded any
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
 	if len(raw) > 0 {
+		decoder := json.NewDecoder(bytes.NewReader(raw))
+		decoder.UseNumber()
 		if err := decoder.Decode(&decoded); err != nil {
 			return Value{}, fmt.Errorf("not JSON: %w", err)
 		}

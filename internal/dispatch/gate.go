@@ -30,6 +30,14 @@ func (d *Dispatcher) gateOf(namespace string) *gate {
 	return known.(*gate)
 }
 
+// Overloaded fails as Read would now, so that a call which is to be turned away need not be planned.
+func (d *Dispatcher) Overloaded(namespace string) error {
+	if d.gateOf(namespace).waiting.Load() >= readsInLine {
+		return errOverloaded
+	}
+	return nil
+}
+
 func (g *gate) enter(ctx context.Context) (leave func(), err error) {
 	leave = func() { <-g.places }
 	select {

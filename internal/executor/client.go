@@ -17,6 +17,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/engine"
 	"github.com/datapipelines-dev/datapipelines/internal/pki"
+	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
 
 const (
@@ -41,21 +42,27 @@ func NewDialer(authority *pki.Authority) *Dialer {
 type Client struct {
 	url       string
 	transport *http.Transport
+	lines     source.Pool[line]
 }
 
 // Client sends nothing to a server at the address whose certificate lacks the ServerName.
 func (d *Dialer) Client(address, serverName string) *Client {
-	return &Client{url: "https://" + address + "/v1/runs", transport: &http.Transport{
+	c := &Client{url: "https://" + address + "/v1/runs", transport: &http.Transport{
 		MaxIdleConnsPerHost: idleConnections, IdleConnTimeout: idleTimeout, DisableCompression: true,
 		TLSClientConfig: &tls.Config{
 			MinVersion: tls.VersionTLS13, RootCAs: d.roots, ServerName: serverName,
 			GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return d.certificate() },
 		},
 	}}
+	c.lines.Dial = c.dialLine
+	return c
 }
 
 // Close lets go of the idle connections.
-func (c *Client) Close() { c.transport.CloseIdleConnections() }
+func (c *Client) Close() {
+	c.transport.CloseIdleConnections()
+	c.lines.Close()
+}
 
 // Reserve sets memory aside for a run, and returns its ticket. It may fail with ErrNoRoom.
 func (c *Client) Reserve(ctx context.Context, assignment *Assignment) (ticket string, err error) {
@@ -110,10 +117,17 @@ func (c *Client) Follow(ctx context.Context, ticket string, after int64, heartbe
 	}
 }
 
-func readMessage(r io.Reader) (message Message, err error) {
+func readMessage(r io.Reader) (Message, error) {
 	kind, payload, err := readFrame(r)
+	if err != nil {
+		return Message{}, err
+	}
+	return messageOf(kind, payload)
+}
+
+func messageOf(kind frameKind, payload []byte) (message Message, err error) {
 	switch {
-	case err != nil, kind == frameHeartbeat:
+	case kind == frameHeartbeat:
 	case kind == frameEvent:
 		err = json.Unmarshal(payload, &message.Event)
 	case kind == frameColumns:

@@ -6,7 +6,7 @@
 // A ticket is random and lives in one process's memory, so Follow may be repeated freely: the run
 // starts at most once, and any other process answers that it does not know it.
 //
-// A run that writes nothing need not happen at most once, and takes one call: Read.
+// A run that writes nothing need not happen at most once, and takes one exchange: Read.
 package executor
 
 import (
@@ -59,7 +59,12 @@ const (
 	frameEvent     frameKind = 'e' // an engine.Event, as JSON
 	frameColumns   frameKind = 'c' // the result's columns, as JSON
 	frameChunk     frameKind = 'b' // a 32-bit count of rows, and their batch
-	frameTicket    frameKind = 't' // no length, but a ticket: all of the answer to a read that goes on
+
+	// A read is asked for with one of the first two, and answered with the result and the last event, or one of the others.
+	frameRead       frameKind = 'r' // an Assignment, as JSON
+	frameReadOrWait frameKind = 'w' // the same, which waits for room
+	frameTicket     frameKind = 't' // the ticket under which the run goes on
+	frameNoRoom     frameKind = 'n' // nothing
 
 	frameHeader = 5
 	// maxFrame is the most that PostgreSQL stores in one value.

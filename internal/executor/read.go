@@ -1,48 +1,108 @@
 package executor
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"time"
+
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
 )
 
 // QuickTime is how long a read may wait for room, and then how long it may run and still be
-// answered in the same call.
+// answered at once.
 const QuickTime = time.Second
 
-// maxRead bounds the answer to a read: a result that is held in memory, and an outcome with its children's.
-const maxRead = heldBytes + 8<<20
+const (
+	readProtocol = "datapipelines-reads"
+	// maxRead bounds the answer to a read: a result that is held in memory, and an outcome with its children's.
+	maxRead = heldBytes + 32<<20
+)
 
-// Read runs a plan that writes nothing, in one call. If the run is quick and its result small, that
-// is passed on with the last event, which has all the children, and the executor forgets the run.
+// line is a connection that carries one read after another, as frames. An HTTP request for each
+// would cost as much as a small query.
+type line struct {
+	conn    io.ReadWriteCloser
+	answers *bufio.Reader
+}
+
+func (l line) Close() { l.conn.Close() }
+
+func (c *Client) dialLine(ctx context.Context) (line, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url+"/reads", nil)
+	if err != nil {
+		return line{}, err
+	}
+	request.Header = http.Header{"Connection": {"Upgrade"}, "Upgrade": {readProtocol}}
+	response, err := c.transport.RoundTrip(request)
+	if err != nil {
+		return line{}, err
+	}
+	conn, switched := response.Body.(io.ReadWriteCloser)
+	if !switched {
+		response.Body.Close()
+		return line{}, fmt.Errorf("the executor answered %s", response.Status)
+	}
+	return line{conn, bufio.NewReader(conn)}, nil
+}
+
+// Read runs a plan that writes nothing, in one exchange. If the run is quick and its result small,
+// that is passed on with the last event, which has all the children, and the executor forgets the run.
 // Any other goes on under the ticket that is returned, to be claimed and followed. With wait, a
 // full executor waits for room before it fails with ErrNoRoom. Ending ctx stops the run.
 func (c *Client) Read(ctx context.Context, assignment *Assignment, wait bool, receive func(Message) error) (ticket string, err error) {
-	request, err := json.Marshal(assignment)
-	if err != nil {
-		return "", err
-	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	body, err := c.open(ctx, http.MethodPost, "/read?wait="+strconv.FormatBool(wait), bytes.NewReader(request))
+	l, awake := c.lines.Awake()
+	if !awake {
+		if l, err = c.lines.Get(ctx, func(context.Context, line) error { return nil }); err != nil {
+			return "", err
+		}
+	}
+	keep := context.AfterFunc(ctx, l.Close)
+	ticket, err = l.exchange(assignment, wait, receive)
+	switch {
+	case !keep():
+		return ticket, ctx.Err()
+	case err == nil, errors.Is(err, ErrNoRoom):
+		c.lines.Put(l)
+	default:
+		l.Close()
+	}
+	return ticket, err
+}
+
+func (l line) exchange(assignment *Assignment, wait bool, receive func(Message) error) (ticket string, err error) {
+	payload, err := json.Marshal(assignment)
 	if err != nil {
 		return "", err
 	}
-	defer body.Close()
-	answer, err := io.ReadAll(io.LimitReader(body, maxRead))
-	if err != nil {
+	kind := frameRead
+	if wait {
+		kind = frameReadOrWait
+	}
+	// One write is one packet.
+	request := bytes.NewBuffer(make([]byte, 0, frameHeader+len(payload)))
+	_ = writeFrame(request, kind, payload) // Memory can always be written.
+	if _, err := request.WriteTo(l.conn); err != nil {
 		return "", err
 	}
-	if ticket, goesOn := bytes.CutPrefix(answer, []byte{byte(frameTicket)}); goesOn && len(ticket) > 0 {
-		return string(ticket), nil
-	}
-	for frames := bytes.NewReader(answer); ; {
-		message, err := readMessage(frames)
+	for answer := io.LimitReader(l.answers, maxRead); ; {
+		kind, payload, err := readFrame(answer)
+		switch {
+		case err != nil:
+			return "", err
+		case kind == frameNoRoom:
+			return "", ErrNoRoom
+		case kind == frameTicket && len(payload) > 0:
+			return fault.Cut(string(payload), maxAnswer), nil
+		}
+		message, err := messageOf(kind, payload)
 		if err == nil {
 			err = receive(message)
 		}
@@ -50,82 +110,4 @@ func (c *Client) Read(ctx context.Context, assignment *Assignment, wait bool, re
 			return "", err
 		}
 	}
-}
-
-func (rs *runs) handleRead(w http.ResponseWriter, r *http.Request) {
-	assignment := readAssignment(w, r)
-	if assignment == nil {
-		return
-	}
-	if len(assignment.Plan.Writes) > 0 {
-		http.Error(w, "a plan that writes must be claimed before it starts", http.StatusBadRequest)
-		return
-	}
-	ticket, err := rs.reserve(assignment)
-	if err != nil && r.FormValue("wait") == "true" {
-		ticket, err = rs.awaitRoom(r.Context(), assignment)
-	}
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusServiceUnavailable)
-		return
-	}
-	run := rs.start(ticket, false)
-	patience := time.NewTimer(QuickTime)
-	defer patience.Stop()
-	select {
-	case <-run.ended:
-	case <-patience.C:
-	case <-r.Context().Done():
-		rs.release(ticket)
-		return
-	}
-	answer, whole := run.atOnce()
-	if whole {
-		rs.release(ticket)
-	} else {
-		answer = append([]byte{byte(frameTicket)}, ticket...) // If it is lost, the run expires.
-	}
-	w.Header().Set("Content-Type", "application/octet-stream")
-	w.Header().Set("Content-Length", strconv.Itoa(len(answer)))
-	_, _ = w.Write(answer)
-}
-
-// awaitRoom reserves a run once others have made room for it.
-func (rs *runs) awaitRoom(ctx context.Context, assignment *Assignment) (ticket string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, QuickTime)
-	defer cancel()
-	for {
-		rs.mu.Lock()
-		if rs.freed == nil {
-			rs.freed = make(chan struct{})
-		}
-		freed, draining := rs.freed, rs.draining
-		rs.mu.Unlock()
-		if ticket, err = rs.reserve(assignment); draining || !errors.Is(err, ErrNoRoom) {
-			return ticket, err
-		}
-		select {
-		case <-freed:
-		case <-ctx.Done():
-			return "", ErrNoRoom
-		}
-	}
-}
-
-// atOnce gives the frames of the result and the last event, if the run has ended and they are few.
-func (o *output) atOnce() (frames []byte, whole bool) {
-	select {
-	case <-o.ended:
-	default:
-		return nil, false
-	}
-	// Nothing changes any more.
-	last := o.events[len(o.events)-1]
-	last.Children = nil
-	for _, event := range o.events {
-		last.Children = append(last.Children, event.Children...)
-	}
-	var answer bytes.Buffer
-	whole = o.spilled == nil && o.send(&answer, &last) == nil && answer.Len() <= maxRead
-	return answer.Bytes(), whole
 }

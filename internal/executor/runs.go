@@ -14,7 +14,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/telemetry"
 )
 
-// How long a run is kept that the control plane does not ask about. One that is running stays.
+// How long a run is kept that the control plane does not ask about. One that is claimed and running stays.
 const (
 	// A reservation outlasts a change of leader.
 	keepReserved = time.Minute
@@ -187,7 +187,7 @@ func (rs *runs) expire(now time.Time) {
 		} else if rs.draining {
 			keep = keepDraining
 		}
-		if r.stage != running && now.Sub(r.touched) > keep {
+		if (r.stage != running || !r.claimed) && now.Sub(r.touched) > keep {
 			rs.drop(ticket, r)
 		}
 	}

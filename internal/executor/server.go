@@ -72,31 +72,28 @@ func Serve(ctx context.Context, settings Settings) error {
 func (rs *runs) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/runs", rs.handleReserve)
-	mux.HandleFunc("POST /v1/runs/read", rs.handleRead)
+	mux.HandleFunc("POST /v1/runs/reads", rs.handleReads)
 	mux.HandleFunc("POST /v1/runs/{ticket}/follow", rs.handleFollow)
 	mux.HandleFunc("POST /v1/runs/{ticket}/cancel", rs.handleCancel)
 	mux.HandleFunc("DELETE /v1/runs/{ticket}", func(_ http.ResponseWriter, r *http.Request) { rs.release(r.PathValue("ticket")) })
 	return mux
 }
 
-// readAssignment is nil when it has refused the request.
-func readAssignment(w http.ResponseWriter, r *http.Request) *Assignment {
+func decodeAssignment(text io.Reader) (*Assignment, error) {
 	var assignment Assignment
-	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxAssignment))
+	decoder := json.NewDecoder(text)
 	// During an upgrade, an old executor must not run a plan of which it would pass over a part.
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&assignment); err != nil || assignment.Plan == nil {
-		http.Error(w, "this executor cannot read the plan", http.StatusBadRequest)
-		return nil
+		return nil, errors.New("this executor cannot read the plan")
 	}
-	// Only at the end of the body does the server notice a client that has hung up.
-	_, _ = io.Copy(io.Discard, r.Body)
-	return &assignment
+	return &assignment, nil
 }
 
 func (rs *runs) handleReserve(w http.ResponseWriter, r *http.Request) {
-	assignment := readAssignment(w, r)
-	if assignment == nil {
+	assignment, err := decodeAssignment(http.MaxBytesReader(w, r.Body, maxAssignment))
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
 	ticket, err := rs.reserve(assignment)

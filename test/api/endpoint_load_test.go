@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -85,4 +86,33 @@ func TestCallsPastWhatAWorkspaceHoldsAreTurnedAwayAndTheRestAnswered(t *testing.
 		}
 	})
 	s.Expect(turnedAway.Load()).To(BeEquivalentTo(calls - 5))
+}
+
+func TestCallsThatNeedScratchShareAnExecutorThatHasRoomForFew(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.admin.must("POST /endpoints", `{"name": "orders", "path": "/sales/v1/orders/{least}", "pipeline": {"id": "sales/by_id"}}`)
+	acme := s.customer("42")
+	hammer(t, 60, 12, func(int) (caller, string, func(int, string) bool) {
+		return acme, "/api/sales/v1/orders/3", hasRows(`[[3,"123456789012345678.91"]]`)
+	})
+}
+
+func TestAClientThatHangsUpStopsItsQuery(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.publish("gated", `, "timeout": "5m"`)
+	acme := s.customer("42")
+	s.Expect(acme.rows(purchases2026)).To(Equal(rowsOf42))
+	atGate := func() []string {
+		return s.db.Run(t, "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND state = 'active' AND query LIKE 'SELECT pass()%'")
+	}
+	ctx, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, acme.url+"/api/test/v1/gated", nil)
+	request.Header.Set("Authorization", acme.header["Authorization"])
+	go http.DefaultClient.Do(request) //nolint:errcheck,bodyclose // It is never answered.
+	s.Eventually(atGate).Should(ConsistOf("1"))
+	hangUp()
+	s.Eventually(atGate).Should(ConsistOf("0"))
 }

@@ -174,13 +174,18 @@ func (t target) load(b *testing.B, clients int, period time.Duration) latencies 
 
 // BenchmarkEndpoint reads five rows by an index, with history and audit on and the cache off.
 func BenchmarkEndpoint(b *testing.B) {
-	const against, period = "a bare Go handler with pgx", 3 * time.Second
 	i, pg := startInstallation(b), unencrypted(servers.Postgres.New(b))
 	pg.Run(b, ordersTable)
-	targets := []target{i.publishOrders(b, pg.URL), startBare(b, pg.URL)}
+	ours := i.publishOrders(b, pg.URL)
+	b.Run("speed", func(b *testing.B) { race(b, ours, startBare(b, pg.URL)) })
+	b.Run("overload", func(b *testing.B) { i.overload(b, ours) })
+}
+
+func race(b *testing.B, ours, bare target) {
+	const against, period = "a bare Go handler with pgx", 3 * time.Second
 	medians, perCall := []float64{math.Inf(1), math.Inf(1)}, []float64{math.Inf(1), math.Inf(1)}
 	for range rounds {
-		for n, t := range targets {
+		for n, t := range []target{ours, bare} {
 			perCall[n] = min(perCall[n], period.Seconds()*1000/float64(len(t.load(b, busyClients, period)[http.StatusOK])))
 			medians[n] = min(medians[n], t.load(b, 1, period/2).median(http.StatusOK))
 		}
@@ -189,7 +194,6 @@ func BenchmarkEndpoint(b *testing.B) {
 	record(row{name: "endpoint, time per call of 16 clients", ours: perCall[0], baseline: perCall[1], unit: "ms", against: against, goal: 1 / 0.3})
 	b.ReportMetric(1000/perCall[0], "calls/s")
 	b.ReportMetric(1000/perCall[1], "bare-calls/s")
-	i.overload(b, targets[0])
 }
 
 func (i installation) overload(b *testing.B, t target) {

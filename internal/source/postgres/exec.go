@@ -36,7 +36,11 @@ func (db *database) Exec(ctx context.Context, statement source.Statement) (int64
 func (tx *transaction) execOutside(b *bound) error {
 	// Whatever the statement leaves in the session goes with it.
 	defer tx.conn.Close()
-	if err := tx.run("ROLLBACK"); err != nil {
+	leave := "ROLLBACK"
+	if tx.conn.forgetSession() {
+		leave += "; RESET ALL"
+	}
+	if err := tx.run(leave); err != nil {
 		return tx.failure(fault.QueryFailed, err)
 	}
 	if tx.conn.ParameterStatus("standard_conforming_strings") != "on" {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -51,7 +52,7 @@ func (db *database) repeat(ctx context.Context, key string, b *bound, timeout ti
 		values = append(values, values[origin])
 	}
 	var batch pgconn.Batch
-	first := opening("READ ONLY", timeout)
+	first := opening("READ ONLY", conn.lackingSettings(ctx), timeout)
 	for _, statement := range first {
 		batch.ExecParams(statement, nil, nil, nil, nil)
 	}
@@ -89,4 +90,29 @@ func (c *cursor) skip(statements int) bool {
 	}
 	c.result = c.exchange.ResultReader()
 	return true
+}
+
+// lackingKey is where a connection keeps the settings that each of its transactions must make.
+const lackingKey = "lacking"
+
+// lackingSettings gives the session itself the settings, if it is ours alone, since making them is a
+// third of a small query's cost. A pooler gives itself away by a process id that is not the server's.
+func (c conn) lackingSettings(ctx context.Context) []string {
+	if lacking, known := c.CustomData()[lackingKey].([]string); known {
+		return lacking
+	}
+	lacking, server := textSettings, c.ExecParams(ctx, "SELECT pg_catalog.pg_backend_pid()", nil, nil, nil, nil).Read()
+	direct := len(server.Rows) == 1 && string(server.Rows[0][0]) == strconv.FormatUint(uint64(c.PID()), 10)
+	if direct && c.Exec(ctx, "SET "+strings.Join(textSettings, "; SET ")).Close() == nil {
+		lacking = nil
+	}
+	c.CustomData()[lackingKey] = lacking
+	return lacking
+}
+
+// forgetSession is for when the session's settings are discarded. It reports whether it had ours.
+func (c conn) forgetSession() (had bool) {
+	lacking, known := c.CustomData()[lackingKey].([]string)
+	delete(c.CustomData(), lackingKey)
+	return known && lacking == nil
 }

@@ -15,16 +15,18 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
 
-// localSettings make text forms the same on every server, and have it read SQL as sqltext does.
-var localSettings = []string{
-	"SET LOCAL client_encoding = 'UTF8'", "SET LOCAL standard_conforming_strings = on",
-	"SET LOCAL TimeZone = 'UTC'", "SET LOCAL DateStyle = 'ISO'", "SET LOCAL IntervalStyle = 'postgres'",
-	"SET LOCAL extra_float_digits = 3", "SET LOCAL bytea_output = 'hex'",
+// textSettings make text forms the same on every server, and have it read SQL as sqltext does.
+var textSettings = []string{
+	"client_encoding = 'UTF8'", "standard_conforming_strings = on", "TimeZone = 'UTC'", "DateStyle = 'ISO'", "IntervalStyle = 'postgres'",
+	"extra_float_digits = 3", "bytea_output = 'hex'",
 }
 
-// opening begins a transaction.
-func opening(mode string, timeout time.Duration) []string {
-	statements := append([]string{"BEGIN " + mode}, localSettings...)
+// opening begins a transaction, in which the settings that the session lacks hold.
+func opening(mode string, lacking []string, timeout time.Duration) []string {
+	statements := []string{"BEGIN " + mode}
+	for _, setting := range lacking {
+		statements = append(statements, "SET LOCAL "+setting)
+	}
 	if timeout > 0 {
 		statements = append(statements, fmt.Sprintf("SET LOCAL statement_timeout = %d", min(timeout.Milliseconds()+1, math.MaxInt32)))
 	}
@@ -46,7 +48,7 @@ type transaction struct {
 }
 
 func (db *database) begin(ctx context.Context, mode string, timeout time.Duration) (*transaction, error) {
-	tx := &transaction{db: db, ctx: ctx, opening: strings.Join(opening(mode, timeout), "; "), timeout: timeout, started: time.Now()}
+	tx := &transaction{db: db, ctx: ctx, opening: strings.Join(opening(mode, textSettings, timeout), "; "), timeout: timeout, started: time.Now()}
 	var err error
 	tx.conn, err = db.pool.Get(ctx, func(ctx context.Context, c conn) error { return c.Exec(ctx, tx.opening).Close() })
 	return tx, err
@@ -68,6 +70,7 @@ func (tx *transaction) commit(code fault.Code) error {
 	}
 	ctx, cancel := source.Linger(tx.ctx)
 	defer cancel()
+	tx.conn.forgetSession()
 	var batch pgconn.Batch
 	batch.ExecParams("COMMIT", nil, nil, nil, nil)
 	batch.ExecParams("DISCARD ALL", nil, nil, nil, nil)
