@@ -118,6 +118,19 @@ func TestAFileReachesNoOtherFile(t *testing.T) {
 	})
 }
 
+func TestNoStatementCopiesOverADuckDBFile(t *testing.T) {
+	on(t, bothFiles[1:], func(f *fixture) {
+		f.client("CREATE TABLE t AS SELECT 7 AS v")
+		copying := "WITH c AS (COPY (SELECT 1) TO '" + f.Address(f.t).Path + "' (FORMAT csv, USE_TMP_FILE false)) SELECT 1"
+		for _, sql := range []string{copying, "FROM query($$" + copying + "$$)", `FROM "Query" /**/ ($$` + copying + "$$)", "EXPLAIN ANALYZE " + copying} {
+			f.Expect(errorOf(f.query(sql))).To(failure(fault.QueryFailed), sql)
+			f.Expect(errorOf(f.exec(sql))).To(failure(fault.QueryFailed), sql)
+			f.Expect(f.client("FROM t")).To(lines("7"), sql)
+		}
+		f.Expect(f.query("SELECT v AS query, 'copy' AS copy FROM t")).To(row("7", "copy"))
+	})
+}
+
 func TestOnlyWhatMayMakeATableMakesAFile(t *testing.T) {
 	on(t, bothFiles, func(f *fixture) {
 		path := f.Address(f.t).Path

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 )
 
@@ -68,6 +69,18 @@ func (s Statement) OnlyAffectsSession() bool {
 		return object >= 0 && (s.words[1+object].Is("temp") || s.words[1+object].Is("temporary"))
 	}
 	return slices.Contains([]string{"begin", "start", "commit", "rollback", "savepoint", "set", "reset", "use", "prepare", "lock"}, verb)
+}
+
+// MayCopy reports whether a statement of DuckDB's names a file to write, or runs SQL that it is given as text.
+func MayCopy(sql string) bool {
+	tokens, err := Scan(v1alpha1.DuckDB, sql)
+	words := significant(tokens)
+	for i := 1; i < len(words); i++ {
+		if called := strings.ToLower(words[i-1].Name()); words[i].Is("(") && (called == "query" || called == "json_execute_serialized_sql") {
+			return true
+		}
+	}
+	return err != nil || usesFiles(words)
 }
 
 // usesFiles finds the statements that could fill scratch's spill folder, past its limit. DuckDB

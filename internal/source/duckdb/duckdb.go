@@ -6,10 +6,15 @@ import (
 	"sync"
 
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/scratch"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
 	"github.com/datapipelines-dev/datapipelines/internal/source/embedded"
+	"github.com/datapipelines-dev/datapipelines/internal/sqltext"
 )
+
+// DuckDB lets a statement write any file that it may read, so even a query could copy over the database.
+var errCopies = fault.QueryFailed.Errorf("a statement on a DuckDB file cannot use COPY, ATTACH or query(); rows come and go through nodes' sources and outputs")
 
 // database has the file open only during a call, so that other pods and programs can have it in between.
 type database struct{ config source.Config }
@@ -22,6 +27,9 @@ func Open(config source.Config) (source.Database, error) {
 func (database) Close() {}
 
 func (db database) Query(ctx context.Context, statement source.Statement) (source.Rows, error) {
+	if sqltext.MayCopy(statement.SQL) {
+		return nil, errCopies
+	}
 	file, release, err := db.take(ctx, reading)
 	if err != nil {
 		return nil, err
@@ -70,6 +78,9 @@ func (r *rows) Read(batch *datatype.Batch) error {
 func (r *rows) Close() { r.close() }
 
 func (db database) Exec(ctx context.Context, statement source.Statement) (changed int64, err error) {
+	if sqltext.MayCopy(statement.SQL) {
+		return 0, errCopies
+	}
 	err = db.change(ctx, making, func(tx *scratch.Transaction) error {
 		changed, err = tx.Exec(statement)
 		return err

@@ -11,12 +11,16 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/scratch"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
 	"github.com/datapipelines-dev/datapipelines/internal/source/embedded"
+	"github.com/datapipelines-dev/datapipelines/internal/sqltext"
 )
 
 // arrivals is the temporary table that has the rows in their own types.
 const arrivals = "temp.datapipelines_rows"
 
 func (db database) Write(ctx context.Context, table source.Table, rows datatype.Rows) (count int64, err error) {
+	if sqltext.MayCopy(table.Window.SQL) {
+		return 0, errCopies
+	}
 	spooled, err := embedded.Spool(rows)
 	if err != nil {
 		return 0, err
