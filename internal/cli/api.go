@@ -1,16 +1,14 @@
 package cli
 
 import (
-	"errors"
 	"log/slog"
 	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	ctrl "sigs.k8s.io/controller-runtime"
+	"k8s.io/client-go/rest"
 
 	"github.com/datapipelines-dev/datapipelines/internal/apipod"
-	"github.com/datapipelines-dev/datapipelines/internal/telemetry"
 )
 
 func init() { commands = append(commands, newAPI) }
@@ -29,20 +27,10 @@ Traces go to OTEL_EXPORTER_OTLP_ENDPOINT, if that is set.`,
 		GroupID: groupServers,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if settings.RecordURL = os.Getenv("DP_RECORD_URL"); settings.RecordURL == "" {
-				return invalidInput{errors.New("set DP_RECORD_URL to the URL of the record's PostgreSQL")}
-			}
-			settings.OIDC.ClientSecret = os.Getenv("DP_OIDC_CLIENT_SECRET")
-			flush, err := telemetry.Start(cmd.Context(), "dp-api", os.Stderr, level)
-			if err != nil {
-				return err
-			}
-			defer flush()
-			cluster, err := ctrl.GetConfig()
-			if err != nil {
-				return err
-			}
-			return apipod.Run(cmd.Context(), cluster, settings)
+			return runPod(cmd.Context(), "dp-api", level, func(cluster *rest.Config, recordURL string) error {
+				settings.RecordURL, settings.OIDC.ClientSecret = recordURL, os.Getenv("DP_OIDC_CLIENT_SECRET")
+				return apipod.Run(cmd.Context(), cluster, settings)
+			})
 		},
 	}
 	bindAPISettings(cmd.Flags(), &settings)

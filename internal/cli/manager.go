@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"log/slog"
-	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	ctrl "sigs.k8s.io/controller-runtime"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/yaml"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/controller"
-	"github.com/datapipelines-dev/datapipelines/internal/telemetry"
 )
 
 func init() { commands = append(commands, newManager) }
@@ -31,21 +29,12 @@ account or KUBECONFIG. Traces go to OTEL_EXPORTER_OTLP_ENDPOINT, if that is set.
 		GroupID: groupServers,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if settings.RecordURL = os.Getenv("DP_RECORD_URL"); settings.RecordURL == "" {
-				return invalidInput{errors.New("set DP_RECORD_URL to the URL of the record's PostgreSQL")}
-			}
 			settings.WebhookHost = cmp.Or(settings.WebhookHost, "datapipelines-webhook."+settings.Namespace+".svc")
 			settings.APIURL = cmp.Or(settings.APIURL, "/api/v1/namespaces/"+settings.Namespace+"/services/datapipelines-api:http/proxy")
-			flush, err := telemetry.Start(cmd.Context(), "dp-manager", os.Stderr, level)
-			if err != nil {
-				return err
-			}
-			defer flush()
-			cluster, err := ctrl.GetConfig()
-			if err != nil {
-				return err
-			}
-			return controller.Run(cmd.Context(), cluster, settings)
+			return runPod(cmd.Context(), "dp-manager", level, func(cluster *rest.Config, recordURL string) error {
+				settings.RecordURL = recordURL
+				return controller.Run(cmd.Context(), cluster, settings)
+			})
 		},
 	}
 	flags := cmd.Flags()

@@ -49,14 +49,19 @@ func BenchmarkCluster(b *testing.B) {
 	pod := pods.median(idlePods, create(idlePod(w.Name)))
 	record(row{name: "example, create to SUCCEEDED", ours: runs.median(singleRuns, create(&run)), baseline: pod, unit: "s", against: against, goal: goal})
 
-	// The same, with the start of a kubectl process in both times.
-	kubectl := func(object client.Object) func() error {
-		manifest, err := yaml.Marshal(object)
-		must(b, err)
-		return func() error { _, err := cluster.Try(string(manifest), "kubectl", "create", "-f", "-"); return err }
+	// The same, with the start of a kubectl process in both times. To validate, it first parses the group's OpenAPI.
+	for _, validate := range []string{"--validate=false", "--validate=true"} {
+		kubectl := func(object client.Object) func() error {
+			manifest, err := yaml.Marshal(object)
+			must(b, err)
+			return func() error {
+				_, err := cluster.Try(string(manifest), "kubectl", "create", validate, "-f", "-")
+				return err
+			}
+		}
+		pod = pods.median(idlePods, kubectl(idlePod(w.Name)))
+		record(row{name: "example, from starting kubectl " + validate, ours: runs.median(singleRuns, kubectl(&run)), baseline: pod, unit: "s", against: against, goal: goal})
 	}
-	pod = pods.median(idlePods, kubectl(idlePod(w.Name)))
-	record(row{name: "example, from starting kubectl", ours: runs.median(singleRuns, kubectl(&run)), baseline: pod, unit: "s", against: against, goal: goal})
 
 	each := runs.burst(create(&run)).Seconds() / burstRuns
 	record(row{name: "example, time per run in a burst", ours: each, baseline: 1.0 / wantedRate, unit: "s", against: "30 runs a second", goal: 1})

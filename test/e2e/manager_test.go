@@ -89,6 +89,29 @@ func TestKilledManagersNeverWriteARowTwice(t *testing.T) {
 	s.awaitManagers()
 }
 
+func TestManagersKilledAtATickMakeOneExecutionForIt(t *testing.T) {
+	s := newSite(t, manifest("Pipeline", "test.tick", `{release: {version: 1}, nodes: [{id: mark, type: DML, source: db, sql: "INSERT INTO marks VALUES (:interval_end)"}]}`),
+		manifest("Schedule", "minutely", `{pipeline: {id: test/tick}, cron: "* * * * *", missed: all}`))
+	s.Kubectl("wait", "--for=condition=Ready", "schedule/minutely", "--timeout", cluster.Patience.String())
+	managers := s.podsIn(cluster.System, "manager")
+	tick := time.Now().UTC().Truncate(time.Minute).Add(time.Minute)
+	time.Sleep(time.Until(tick) - 200*time.Millisecond) // The first signal takes about that long to arrive.
+	for _, pod := range managers {
+		s.signal("KILL", &pod)
+	}
+	s.awaitManagers()
+	marks := func() string {
+		return s.SQL("SELECT count(*) FROM marks WHERE run::timestamptz = '" + tick.Format(time.RFC3339) + "'")
+	}
+	s.Eventually(marks).Should(Equal("1"))
+	for _, verb := range []string{"suspend", "resume"} {
+		s.Eventually(s.dp).WithArguments("schedule", verb, "minutely").ShouldNot(BeNil())
+		s.Kubectl("wait", "--for=condition=Ready", "schedule/minutely", "--timeout", cluster.Patience.String())
+	}
+	s.Expect(strings.Count(s.Kubectl("get", "executions", "-o", "name"), tick.Format("20060102-1504"))).To(Equal(1))
+	s.Expect(marks()).To(Equal("1"))
+}
+
 func TestALeaderThatWakesWithAStaleCacheNeverWritesARowTwice(t *testing.T) {
 	s := newSite(t, workspace(manyRuns))
 	held := s.hold("after")

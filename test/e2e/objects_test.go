@@ -53,13 +53,28 @@ func TestALongIDRunsAndItsLabelIsNotInherited(t *testing.T) {
 	s.Expect(s.Kubectl("get", "dp,pods", "-l", "app.kubernetes.io/instance", "-o", "name")).To(Equal("pipeline.datapipelines.dev/" + name))
 }
 
-func TestAPipelineAppliedBeforeItsTemplateBecomesReady(t *testing.T) {
+func TestADashboardItsPipelineAndItsTemplateAppliedInThatOrderBecomeReady(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, manifest("Pipeline", "test.early", "{release: {version: 1}, nodes: [{id: one, type: DQL, source: db, template: {id: test/late, version: 1}}]}"))
-	s.Kubectl("wait", "--for=condition=Ready=False", "pipeline/test.early", "--timeout", cluster.Patience.String())
+	s := newSite(t, manifest("Dashboard", "test.earliest", `{release: {version: 1}, sources: [{id: one, pipeline: {id: test/early, version: 1}}],
+    tiles: [{id: one, source: one, kpi: {value: one}}]}`), manifest("Pipeline", "test.early", "{release: {version: 1}, nodes: [{id: one, type: DQL, source: db, template: {id: test/late, version: 1}}]}"))
+	s.Kubectl("wait", "--for=condition=Ready=False", "dashboard/test.earliest", "pipeline/test.early", "--timeout", cluster.Patience.String())
 	s.apply(manifest("Template", "test.late", "{release: {version: 1}, body: SELECT 1 AS one}"))
 	s.Kubectl("wait", "--for=condition=Ready", "dp", "--all", "--timeout", cluster.Patience.String())
 	s.succeeds(s.start(of("test/early")))
+}
+
+func TestScriptsRunInTheImageAndFilesOutlastTheirPod(t *testing.T) {
+	t.Parallel()
+	const claim = `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: datapipelines-files}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`
+	s := newSite(t, claim, workspace("{pods: {files: true}}"), cluster.Read(t, cluster.Path("examples/scripts/scripts.yaml")),
+		cluster.Read(t, cluster.Path("examples/mirror/mirror.yaml")), manifest("Datasource", "shop-writer", "{dialect: sqlite, path: shop.db}"),
+		manifest("Pipeline", "test.stock", `{release: {version: 1}, nodes: [{id: stock, type: DQL, source: db, sql: "SELECT '007' AS sku",
+    output: {target: datasource, datasource: shop-writer, table: products, mode: replace, create: true}}]}`),
+		manifest("Pipeline", "test.look", "{release: {version: 1}, nodes: [{id: look, type: DQL, source: mirror, sql: FROM products}]}"))
+	s.succeeds(s.start(of("demo/payments")))
+	s.succeeds(s.start(of("test/stock"), dedicated(v1alpha1.Resources{})))
+	s.succeeds(s.start(of("shop/mirror")))
+	s.Expect(s.dp("run", "test/look", "-o", "csv", "-q")).To(Equal("sku\n007"))
 }
 
 func TestTheLeaderHasEveryMetricThatTheAlertRulesRead(t *testing.T) {
