@@ -34,6 +34,8 @@ type NodeStatus struct {
 	Rows int64 `json:"rows,omitempty"`
 	// Attempts is how often it was tried, if more than once.
 	Attempts int32 `json:"attempts,omitempty"`
+	// Pruned names the columns of its query that were not staged, since no later node uses them.
+	Pruned []string `json:"pruned,omitempty"`
 	// Child is the id, in the history, of the run that a PIPELINE node made.
 	Child string `json:"child,omitempty"`
 	// Withheld is true when a rehearsal kept the node's change from its datasource.

@@ -71,6 +71,8 @@ type Resources struct {
 type Tempdb struct {
 	// Config holds its limits.
 	Config TempdbConfig `json:"config,omitzero"`
+	// KeepAllColumns stages every column of a datasource's query, also those that no later node uses.
+	KeepAllColumns bool `json:"keepAllColumns,omitempty"`
 }
 
 // TempdbConfig holds the limits of a scratch database.
@@ -202,6 +204,8 @@ type Node struct {
 	When string `json:"when,omitempty"`
 	// Retry runs the node again after a failure that is known to have changed nothing.
 	Retry Retry `json:"retry,omitzero"`
+	// Split reads a large query on PostgreSQL in several parts at once. The rows then come in no order.
+	Split Split `json:"split,omitzero"`
 	// Timeout bounds each attempt of the node, from connecting to its last row written.
 	Timeout Duration `json:"timeout,omitempty"`
 	// StatementTimeout bounds the node's statement, or each call of its script.
@@ -219,6 +223,14 @@ type Retry struct {
 	Attempts int32 `json:"attempts,omitempty"`
 	// Backoff is the first wait, which doubles each time. The default is 1s.
 	Backoff Duration `json:"backoff,omitempty"`
+}
+
+// Split cuts a query into ranges of a key, which are read from one snapshot.
+type Split struct {
+	// Column is one of the query's that holds integers, and should have an index.
+	Column string `json:"column,omitempty"`
+	// Parts is how many ranges there are, from 2 to 16.
+	Parts int32 `json:"parts,omitempty"`
 }
 
 // Target is where rows go.

@@ -6,11 +6,13 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/engine"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/result"
 )
 
@@ -158,6 +160,9 @@ func describeNode(node *v1alpha1.NodeStatus, took time.Duration) string {
 	default:
 	}
 	line := fmt.Sprintf("%-*s %16s %8s", nameWidth, node.ID, what, roughly(took))
+	if len(node.Pruned) > 0 {
+		line += "  left out " + fault.Cut(strings.Join(node.Pruned, ", "), 60)
+	}
 	if node.Withheld {
 		line += "  withheld by the rehearsal"
 	}

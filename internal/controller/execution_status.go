@@ -14,6 +14,8 @@ import (
 const (
 	maxRunMessage  = 2048
 	maxNodeMessage = 256
+	// maxPrunedNames is for all nodes together. The record has every one.
+	maxPrunedNames = 500
 )
 
 // statusOf is the status that repeats a run's row. Waiting says what holds an unfinished run up.
@@ -66,8 +68,12 @@ func bounded(full *v1alpha1.Outcome) v1alpha1.Outcome {
 		}
 	}
 	cut(outcome.Error, maxRunMessage)
+	room := maxPrunedNames
 	for i := range outcome.Nodes {
-		cut(outcome.Nodes[i].Error, maxNodeMessage)
+		node := &outcome.Nodes[i]
+		cut(node.Error, maxNodeMessage)
+		node.Pruned = node.Pruned[:min(len(node.Pruned), room)]
+		room -= len(node.Pruned)
 	}
 	for i := range outcome.Checks {
 		check := &outcome.Checks[i]

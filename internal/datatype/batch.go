@@ -218,3 +218,33 @@ func (f *first) Read(batch *Batch) error {
 	f.left -= int64(batch.Len)
 	return nil
 }
+
+// Some gives rows with only the columns at some places.
+func Some(rows Rows, places []int) Rows {
+	s := &some{rows: rows, places: places}
+	for _, place := range places {
+		s.columns = append(s.columns, rows.Columns()[place])
+	}
+	return s
+}
+
+type some struct {
+	rows    Rows
+	places  []int
+	columns []Column
+	whole   Batch
+}
+
+func (s *some) Columns() []Column { return s.columns }
+
+func (s *some) Read(batch *Batch) error {
+	batch.Reset(len(s.places))
+	if err := s.rows.Read(&s.whole); err != nil {
+		return err
+	}
+	for i, place := range s.places {
+		batch.Vectors[i], s.whole.Vectors[place] = s.whole.Vectors[place], batch.Vectors[i]
+	}
+	batch.Len = s.whole.Len
+	return nil
+}

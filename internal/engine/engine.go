@@ -55,7 +55,7 @@ func (e *Engine) Run(ctx context.Context, job Job) v1alpha1.Outcome {
 	report := &reporter{observe: job.Observe}
 	report.emit(Event{Type: ExecutionStarted})
 	places := e.openPlaces(job)
-	s := newScheduler(job.Plan, report, (&worker{engine: e, job: &job, places: places}).work)
+	s := newScheduler(job.Plan, report, (&worker{engine: e, job: &job, places: places, tables: newTables(job.Plan)}).work)
 	s.run(ctx)
 	outcome := s.outcome()
 	outcome.StartedAt, outcome.FinishedAt = &metav1.MicroTime{Time: started}, new(metav1.NowMicro())

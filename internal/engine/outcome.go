@@ -11,8 +11,11 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
 )
 
-// maxMessage bounds what a database can make us repeat.
-const maxMessage = 4096
+// These bound what a database can make us repeat.
+const (
+	maxMessage    = 4096
+	maxPrunedName = 64
+)
 
 func failure(err error) *v1alpha1.Failure {
 	return &v1alpha1.Failure{Code: string(fault.CodeOf(err)), Message: fault.Cut(err.Error(), maxMessage)}
@@ -30,6 +33,9 @@ func (s *scheduler) status(t *task) v1alpha1.NodeStatus {
 		return status
 	}
 	status.DurationMs = t.took.Milliseconds()
+	for _, name := range t.pruned {
+		status.Pruned = append(status.Pruned, fault.Cut(name, maxPrunedName))
+	}
 	if t.attempts > 1 {
 		status.Attempts = int32(t.attempts)
 	}

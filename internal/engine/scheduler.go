@@ -19,8 +19,9 @@ const progressInterval = time.Second
 
 // task is a step, and what has become of it.
 type task struct {
-	// Step is a copy, which the task's goroutine completes if it has a Node.
+	// Step is a copy of planned, which the task's goroutine completes if it has a Node.
 	plan.Step
+	planned *plan.Step
 	// waiting counts the tasks that must still succeed before this one is ready.
 	waiting    int
 	dependents []*task
@@ -42,6 +43,7 @@ type task struct {
 	// given is true once the caller has been handed rows, which cannot be taken back.
 	given    bool
 	columns  int
+	pruned   []string
 	observed string
 	err      error
 	// stopped is true when err is only the echo of the run's being stopped.
@@ -67,7 +69,7 @@ type scheduler struct {
 func newScheduler(p *plan.Plan, report *reporter, work func(context.Context, *task) error) *scheduler {
 	s := &scheduler{slots: p.Parallel, report: report, work: work, running: map[*task]bool{}, finished: make(chan *task), provided: map[string]datatype.Value{}}
 	for i := range p.Steps {
-		s.tasks = append(s.tasks, &task{Step: p.Steps[i], waiting: len(p.Steps[i].After)})
+		s.tasks = append(s.tasks, &task{Step: p.Steps[i], planned: &p.Steps[i], waiting: len(p.Steps[i].After)})
 	}
 	for _, t := range s.tasks {
 		for _, earlier := range t.After {

@@ -26,12 +26,21 @@ type worker struct {
 	places *places
 	// receipt is that of the run's delivery, once it has been read.
 	receipt atomic.Pointer[source.Receipt]
+	tables  *tables
 }
 
 func (w *worker) work(ctx context.Context, t *task) error {
 	if w.job.Plan.Tested != nil {
 		return w.try(ctx, t)
 	}
+	err := w.perform(ctx, t)
+	if err == nil {
+		w.free(ctx, t)
+	}
+	return err
+}
+
+func (w *worker) perform(ctx context.Context, t *task) error {
 	if t.Node != nil {
 		runs, err := w.job.Plan.Context.Complete(&t.Step, t.known, t.lacking)
 		if t.skipped = !runs && err == nil; !runs {
@@ -224,6 +233,9 @@ func (w *worker) query(ctx context.Context, t *task, from string, statement sour
 	database, err := w.places.named(from)
 	if err != nil {
 		return nil, err
+	}
+	if w.job.Plan.Prune && from != v1alpha1.Scratch && stages(&t.Step) && statement.Delivery == nil {
+		return w.pruned(ctx, t, database, statement)
 	}
 	rows, err := database.Query(ctx, statement)
 	if delivered, is := rows.(source.Delivered); is && statement.Delivery != nil {

@@ -22,6 +22,8 @@ type Plan struct {
 	// Lake has the limits of each read and each write of a lake, and LakesMb is the most that those take at once.
 	Lake    *Scratch `json:"lake,omitempty"`
 	LakesMb int      `json:"lakesMb,omitempty"`
+	// Prune lets a step stage only the columns that later ones use.
+	Prune bool `json:"prune,omitempty"`
 	// Datasources are the names that the run needs a source.Config for.
 	Datasources []string `json:"datasources,omitempty"`
 	// Writes are the datasources that the run changes.
@@ -86,6 +88,8 @@ type Step struct {
 	Child  *Child           `json:"-"`
 	Call   *calculator.Call `json:"-"`
 	Script *script.Job      `json:"-"`
+	// Foreseen is what such a step will run on scratch, with its binds by name, if that is known.
+	Foreseen string `json:"foreseen,omitempty"`
 
 	Source    string           `json:"source,omitempty"`
 	Statement source.Statement `json:"statement"`
@@ -112,6 +116,18 @@ type Step struct {
 
 // IsCheck reports whether the step is a check, not a node.
 func (s *Step) IsCheck() bool { return s.Action == Check || s.Action == Guard }
+
+// OnScratch gives what the step will run on scratch, which may be nothing, and whether that is known.
+func (s *Step) OnScratch() (sql string, known bool) {
+	switch {
+	case s.Node != nil && (s.Source == v1alpha1.Scratch || s.Node.Type == v1alpha1.NodeScript):
+		return s.Foreseen, s.Foreseen != ""
+	case s.Source == v1alpha1.Scratch:
+		return s.Statement.SQL, true
+	default:
+		return "", true
+	}
+}
 
 // RehearsedTable is the scratch table that holds, in a rehearsal, a node's rows for a datasource.
 func RehearsedTable(node string) string { return RehearsalSchema + "." + node }

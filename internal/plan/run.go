@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -13,6 +14,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/script"
+	"github.com/datapipelines-dev/datapipelines/internal/source"
 	"github.com/datapipelines-dev/datapipelines/internal/sqltext"
 )
 
@@ -132,6 +134,7 @@ func (b *builder) step(node *v1alpha1.Node, flow *Flow, provided map[string]int)
 		Timeout:          b.allow(cmp.Or(node.Timeout, b.definition.Settings.NodeTimeout).Or(0)),
 		StatementTimeout: b.statementTimeout(node, node.Source),
 	}
+	step.Statement.Split = source.Split{Column: node.Split.Column, Parts: int(node.Split.Parts)}
 	if !node.HasStatement() {
 		step.StatementTimeout = 0 // A child's statements have their own, and so have a script's calls.
 	}
@@ -153,7 +156,7 @@ func (b *builder) step(node *v1alpha1.Node, flow *Flow, provided map[string]int)
 		}
 	}
 	if late {
-		step.Node = node
+		step.Node, step.Foreseen = node, b.foreseen(node, flow)
 		flow.Tables.Add(b.foreseenTables(node, provided))
 		return step, nil
 	}
@@ -165,6 +168,18 @@ func (b *builder) step(node *v1alpha1.Node, flow *Flow, provided map[string]int)
 		err = b.templates.renderWindow(&step, node, b.Values)
 	}
 	return step, err
+}
+
+// foreseen is a node's statement on scratch if no value can change its text. A script reads its tables whole.
+func (b *builder) foreseen(node *v1alpha1.Node, flow *Flow) (sql string) {
+	switch {
+	case node.Type == v1alpha1.NodeScript:
+		sql = "FROM " + strings.Join(append([]string{"range(1)"}, flow.Tables.Reads...), ", ")
+	case node.Source == v1alpha1.Scratch:
+		template, _, _ := b.templates.of(node) // Its flow has come from it.
+		sql, _ = template.Plain()
+	}
+	return sql
 }
 
 // foreseenTables are those that a statement names while the keys that are still to come are NULL.
@@ -231,7 +246,7 @@ func (b *builder) finish() *Plan {
 		}
 	}
 	if slices.Contains(p.Datasources, v1alpha1.Scratch) {
-		p.Scratch = b.scratchLimits()
+		p.Scratch, p.Prune = b.scratchLimits(), !b.definition.Settings.Tempdb.KeepAllColumns
 	}
 	b.noteLakes()
 	b.noteNeeds()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
+	"github.com/datapipelines-dev/datapipelines/internal/sqltext"
 )
 
 const (
@@ -119,10 +120,9 @@ func (p *Pool) empty(db *DB) bool {
 
 // mentions looks in strings and comments too, and takes an escape for any word: it errs only towards closing.
 func mentions(sql string, words map[string]bool) bool {
-	between := func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9') }
 	sql = strings.ToLower(sql)
 	return strings.Contains(sql, `\`) || strings.Contains(sql, "uescape") ||
-		slices.ContainsFunc(strings.FieldsFunc(sql, between), func(word string) bool { return words[word] })
+		slices.ContainsFunc(sqltext.Words(sql), func(word string) bool { return words[word] })
 }
 
 // statefulQuery asks DuckDB itself, so a function that a later version adds is counted.

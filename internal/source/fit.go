@@ -37,10 +37,11 @@ func (t Table) Fit(structure Structure, rows datatype.Rows) (datatype.Rows, erro
 	if err != nil || len(names) == 0 {
 		return rows, err
 	}
-	known, fresh := &someColumns{rows: rows}, []datatype.Column{}
+	var known []int
+	var fresh []datatype.Column
 	for place, column := range rows.Columns() {
 		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, column.Name) }) {
-			known.places, known.columns = append(known.places, place), append(known.columns, column)
+			known = append(known, place)
 		} else {
 			fresh = append(fresh, column)
 		}
@@ -48,33 +49,11 @@ func (t Table) Fit(structure Structure, rows datatype.Rows) (datatype.Rows, erro
 	switch {
 	case len(fresh) > 0 && t.OnNewColumn == v1alpha1.NewColumnAdd:
 		return rows, structure.Add(fresh)
-	case len(fresh) > 0 && len(known.columns) > 0 && t.OnNewColumn == v1alpha1.NewColumnIgnore:
-		return known, nil
+	case len(fresh) > 0 && len(known) > 0 && t.OnNewColumn == v1alpha1.NewColumnIgnore:
+		return datatype.Some(rows, known), nil
 	default:
 		return rows, nil
 	}
-}
-
-// someColumns are rows with only the columns at some places.
-type someColumns struct {
-	rows    datatype.Rows
-	places  []int
-	columns []datatype.Column
-	whole   datatype.Batch
-}
-
-func (s *someColumns) Columns() []datatype.Column { return s.columns }
-
-func (s *someColumns) Read(batch *datatype.Batch) error {
-	batch.Reset(len(s.places))
-	if err := s.rows.Read(&s.whole); err != nil {
-		return err
-	}
-	for i, place := range s.places {
-		batch.Vectors[i], s.whole.Vectors[place] = s.whole.Vectors[place], batch.Vectors[i]
-	}
-	batch.Len = s.whole.Len
-	return nil
 }
 
 // KeyPlaces finds a merge's keys among the columns of its rows.

@@ -4,10 +4,12 @@ package source
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
 )
 
 // Config is all that is needed to connect. It holds credentials, so it is never logged or stored.
@@ -40,6 +42,24 @@ type Statement struct {
 	// Timeout, when set, is when the server gives up by itself. The context ends at that time too;
 	// this one still holds if our process is gone.
 	Timeout time.Duration
+	// Split is for a query on PostgreSQL.
+	Split Split `json:",omitzero"`
+}
+
+// Split has a query read in several parts at once, by ranges of a column of integers.
+type Split struct {
+	Column string
+	Parts  int
+}
+
+// Key finds that column's name among the query's.
+func (s Split) Key(columns []datatype.Column) (string, error) {
+	for _, column := range columns {
+		if strings.EqualFold(column.Name, s.Column) && (column.Layout == datatype.Int32 || column.Layout == datatype.Int64) {
+			return column.Name, nil
+		}
+	}
+	return "", fault.ColumnInvalid.Errorf("split.column: the query gives no column of integers named %q", s.Column)
 }
 
 // Table is where rows are written.

@@ -58,10 +58,18 @@ func (t *Template) Render(dialect v1alpha1.Dialect, values map[string]datatype.V
 	return assemble(dialect, text, slots, values)
 }
 
+// Plain gives the template's text if it has no actions.
+func (t *Template) Plain() (text string, plain bool) {
+	if nodes := t.main.tree.Root.Nodes; len(nodes) == 1 && nodes[0].Type() == parse.NodeText {
+		return string(nodes[0].(*parse.TextNode).Text), true
+	}
+	return "", false
+}
+
 // execute gives the template's text, in which each action that printed has left a slot.
 func (t *Template) execute(values map[string]datatype.Value) (string, []printed, error) {
-	if nodes := t.main.tree.Root.Nodes; len(nodes) == 1 && nodes[0].Type() == parse.NodeText {
-		return string(nodes[0].(*parse.TextNode).Text), nil, nil
+	if text, plain := t.Plain(); plain {
+		return text, nil, nil
 	}
 	r := &rendering{deadline: time.Now().Add(maxRenderTime)}
 	set := template.New("").Option("missingkey=error").Funcs(r.functions())

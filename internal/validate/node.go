@@ -11,7 +11,10 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/sqltext"
 )
 
-const maxAttempts = 10
+const (
+	maxAttempts = 10
+	maxParts    = 16
+)
 
 var nodeTypes = []v1alpha1.NodeType{
 	v1alpha1.NodeDQL, v1alpha1.NodeDML, v1alpha1.NodeDDL, v1alpha1.NodePipeline, v1alpha1.NodeCalculator, v1alpha1.NodeScript,
@@ -76,6 +79,21 @@ func (p *pipelineValidator) fields(i int) {
 	}
 	if node.Output != nil {
 		p.output(path+".output", node)
+	}
+	if node.Split != (v1alpha1.Split{}) {
+		p.split(path+".split", node)
+	}
+}
+
+func (p *pipelineValidator) split(path string, node *v1alpha1.Node) {
+	spec, found := p.catalog.Datasource(node.Source)
+	switch split := node.Split; {
+	case split.Column == "" || split.Parts < 2 || split.Parts > maxParts:
+		p.refuse(fault.FieldInvalid, path, "give a column of integers, and from 2 to %d parts", maxParts)
+	case node.Type != v1alpha1.NodeDQL || node.Source == v1alpha1.Scratch:
+		p.refuse(fault.FieldInvalid, path, "split goes with a DQL node on a postgres datasource")
+	case found && spec.Dialect != v1alpha1.Postgres:
+		p.report(true, fault.FieldInvalid, path, "split needs a postgres datasource, and %s is %s", node.Source, spec.Dialect)
 	}
 }
 

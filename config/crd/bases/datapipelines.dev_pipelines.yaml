@@ -292,6 +292,20 @@ spec:
                       description: Source is the Datasource that runs the statement,
                         or tempdb for the run's scratch database.
                       type: string
+                    split:
+                      description: Split reads a large query on PostgreSQL in several
+                        parts at once. The rows then come in no order.
+                      properties:
+                        column:
+                          description: Column is one of the query's that holds integers,
+                            and should have an index.
+                          type: string
+                        parts:
+                          description: Parts is how many ranges there are, from 2
+                            to 16.
+                          format: int32
+                          type: integer
+                      type: object
                     sql:
                       description: SQL is the statement itself, written as a Template's
                         body is.
@@ -503,6 +517,10 @@ spec:
                             format: int32
                             type: integer
                         type: object
+                      keepAllColumns:
+                        description: KeepAllColumns stages every column of a datasource's
+                          query, also those that no later node uses.
+                        type: boolean
                     type: object
                   timeout:
                     description: Timeout bounds the whole run. The default is 10m.

@@ -39,7 +39,7 @@ type statement struct {
 	deciding []Expr
 	// columns counts those that its queries make.
 	columns int
-	// unsure says that some name may mean another column than the one that it was resolved to.
+	// unsure says that it may take a column without spelling its name, other than by a *.
 	unsure bool
 }
 

@@ -3,6 +3,7 @@ package query
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 )
@@ -70,7 +71,12 @@ func (r *resolver) query(q *Query, outer *scope, renames []string) {
 	}
 	s.results, s.resultsFirst, r.rests = q.heading, true, r.rests+len(q.heading.rests)
 	for i := range q.OrderBy {
-		if q.OrderBy[i].Expr = r.key(q.OrderBy[i].Expr, s); q.Limit != nil || q.Offset != nil || q.Select != nil && q.Select.DistinctOn != nil {
+		if all, is := q.OrderBy[i].Expr.(*Star); is && len(q.OrderBy) == 1 && reflect.DeepEqual(all.Pattern, &Star{}) {
+			all.covers = each(q.Columns, func(column *Column) *Ref { return refTo(nil, column) }) // ORDER BY ALL
+		} else {
+			q.OrderBy[i].Expr = r.key(q.OrderBy[i].Expr, s)
+		}
+		if q.Limit != nil || q.Offset != nil || q.Select != nil && q.Select.DistinctOn != nil {
 			r.decides(q.OrderBy[i].Expr)
 		}
 	}

@@ -154,7 +154,6 @@ func (r *resolver) side(name string, s *scope) *Ref {
 	}
 	s.shared = slices.DeleteFunc(slices.Clone(s.shared), func(ref *Ref) bool { return strings.EqualFold(ref.last(), name) })
 	if column == nil {
-		r.unsure = true
 		return &Ref{Name: []string{name}}
 	}
 	return refTo(source, column)

@@ -111,32 +111,33 @@ func TestWhatDecidesTheRowsIsToldFromWhatIsOnlyShown(t *testing.T) {
 	}
 }
 
-func TestUsesIsSureOnlyWhereNoColumnCanBeMissed(t *testing.T) {
-	for sql, uses := range map[string]string{
-		"select count(*) from raw":                                   "",
-		"select p from raw r where q order by r.s":                   "p q s",
-		"with x as (select p, q from raw) select p from x":           "p q",
-		"select raw.p from raw join t using (id)":                    "id p",
-		"select p from raw union all select q from raw":              "p q",
-		"select * from raw":                                          "unsure",
-		"select r from raw r":                                        "unsure",
-		"select count(r.*) from raw r":                               "unsure",
-		"select #1 from raw":                                         "unsure",
-		"select columns('p') from raw":                               "unsure",
-		"select p from raw, other":                                   "unsure",
-		"select 1 from raw natural join t":                           "unsure",
-		"select x from raw r(x)":                                     "unsure",
-		"select p + 1 as q from raw where q > 0":                     "unsure",
-		"select 1 from raw where exists (from other where p)":        "unsure",
-		"select 1 from raw, query_table('raw')":                      "unsure",
-		"select __macro__m('p') as m from raw":                       "unsure",
-		"insert into w select p from raw on conflict do nothing":     "unsure",
-		"select 1 from raw pivot (sum(p) for q in (1))":              "unsure",
-		"select list_filter(l, lambda p: p > q) from raw":            "l q",
-		"select 1 from raw where p in (select raw.q from t where a)": "p q",
+func TestByNameHoldsOnlyWhereNoColumnCanBeMissed(t *testing.T) {
+	for sql, byName := range map[string]bool{
+		"select count(*) from raw":                                   true,
+		"select p from raw r where q order by r.s":                   true,
+		"with x as (select p, q from raw) select p from x":           true,
+		"select raw.p from raw join t using (id)":                    true,
+		"select p from raw union all select q from raw":              true,
+		"select * from raw":                                          false,
+		"select r from raw r":                                        false,
+		"select count(r.*) from raw r":                               false,
+		"select raw from raw, other":                                 false,
+		"select r.to_json() from raw r":                              false,
+		"select #1 from raw":                                         false,
+		"select columns('p') from raw":                               false,
+		"select p from raw, other":                                   true,
+		"select 1 from raw natural join t":                           false,
+		"select x from raw r(x)":                                     false,
+		"select p + 1 as q from raw where q > 0":                     true,
+		"select 1 from raw where exists (from other where p)":        true,
+		"select 1 from raw, query_table('raw')":                      false,
+		"select __macro__m('p') as m from raw":                       false,
+		"insert into w select p from raw on conflict do nothing":     false,
+		"select 1 from raw pivot (sum(p) for q in (1))":              false,
+		"select list_filter(l, lambda p: p > q) from raw":            true,
+		"select 1 from raw where p in (select raw.q from t where a)": true,
 	} {
 		g := NewWithT(t)
-		columns, sure := resolved(g, DuckDB, sql).Uses("raw")
-		g.Expect(strings.Join(columns, " ")+only(!sure, "unsure")).To(Equal(uses), sql)
+		g.Expect(resolved(g, DuckDB, sql).ByName("raw")).To(Equal(byName), sql)
 	}
 }

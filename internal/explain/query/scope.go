@@ -45,14 +45,19 @@ func (r *resolver) ref(ref *Ref, s *scope) {
 	case strings.HasPrefix(first, "#") || strings.Contains(ref.last(), LoopMark):
 		r.unsure = true
 	default:
+		r.unsure = r.unsure || s.names(ref.Name)
 		if !r.qualified(ref, s) {
 			source, column := r.lookUp(first, s)
 			if ref.bind(source, column); column != nil && len(ref.Name) > 1 {
 				ref.Fields = ref.Name[1:]
 			}
 		}
-		r.unsure = r.unsure || ref.Column == nil
 	}
+}
+
+// names reports whether a name could stand for the whole row of a source, here or around.
+func (s *scope) names(name []string) bool {
+	return s != nil && (s.relation(name) != nil || s.outer.names(name))
 }
 
 func (s *scope) isLocal(name string) bool {
@@ -103,7 +108,6 @@ func (r *resolver) lookUp(name string, s *scope) (*Source, *Column) {
 	r.searched += 1 + len(s.relations) + len(s.shared)
 	result := s.result(name)
 	if result != nil && s.resultsFirst {
-		r.unsure = r.unsure || s.mayHave(name) && !isPassedOn(result)
 		return nil, result
 	}
 	if source, column, found := s.known(name); found {
@@ -116,18 +120,15 @@ func (r *resolver) lookUp(name string, s *scope) (*Source, *Column) {
 		}
 	}
 	if result != nil {
-		r.unsure = r.unsure || possible > 0
 		return nil, result
 	}
 	// A table of unknown columns may well have one with its own name, but hardly with its alias.
 	if rel := s.relation([]string{name}); rel != nil && (possible == 0 || rel.source.Alias != "" || rel.source.Table == nil && len(rel.rests) == 0) {
-		r.unsure = r.unsure || possible > 0
 		return rel.source, r.wholeRow(rel)
 	}
 	if possible == 0 {
 		return r.lookUp(name, s.outer)
 	}
-	r.unsure = r.unsure || possible > 1 || s.outer != nil
 	if column == nil || !s.selecting && s.outer.knows(name) {
 		return nil, nil
 	}
@@ -139,12 +140,6 @@ func (s *scope) result(name string) *Column {
 		return nil
 	}
 	return s.results.known[fold(name)]
-}
-
-// isPassedOn reports whether a column is a source's, under the same name.
-func isPassedOn(column *Column) bool {
-	ref, isRef := column.Expr.(*Ref)
-	return isRef && ref.Column != nil && ref.Fields == nil && strings.EqualFold(ref.Column.Name, column.Name)
 }
 
 // known looks among the columns that the sources are known to have. One that several have is found, and nil.
@@ -181,12 +176,6 @@ func (s *scope) holder(name string) (holder *relation, column *Column, possible 
 		return nil, nil, possible
 	}
 	return owners[place], rests[place], possible
-}
-
-func (s *scope) mayHave(name string) bool {
-	_, _, found := s.known(name)
-	_, _, possible := s.holder(name)
-	return found || possible > 0
 }
 
 // knows reports whether a scope, or one around it, has a column that a subquery might mean.

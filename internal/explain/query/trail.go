@@ -96,17 +96,10 @@ func (t *Table) Used() []string {
 	return names
 }
 
-// Uses lists, sorted, every column of a node's table that a resolved statement uses anywhere. If it is
-// sure, the statement gives the same rows when the table has no other columns. Where in doubt, it is not.
-func (q *Query) Uses(node string) (columns []string, sure bool) {
-	for _, table := range q.Tables() {
-		if table.Node == node {
-			columns = append(columns, table.Used()...)
-		}
-	}
-	slices.Sort(columns)
-	if q.statement.unsure || slices.Contains(columns, Rest) {
-		return nil, false
-	}
-	return slices.Compact(columns), true
+// ByName reports whether a resolved statement takes columns of a node's table by their names only, so
+// that it gives the same rows when the table has none but those that it spells. Where in doubt, it does not.
+func (q *Query) ByName(node string) bool {
+	return !q.statement.unsure && !slices.ContainsFunc(q.Tables(), func(table *Table) bool {
+		return table.Node == node && slices.Contains(table.Used(), Rest)
+	})
 }

@@ -11,6 +11,11 @@ import (
 )
 
 func (db *database) Query(ctx context.Context, statement source.Statement) (source.Rows, error) {
+	return db.query(ctx, statement, false)
+}
+
+// query is told of an EXPLAIN of our own, whose columns MySQL does not give before it runs.
+func (db *database) query(ctx context.Context, statement source.Statement, explains bool) (source.Rows, error) {
 	return source.Stream(ctx, func(ctx context.Context) (source.Cursor, error) {
 		// The whole session is read-only, since DDL would end a mere transaction and then run.
 		// GROUP_CONCAT cuts its result at that length with only a warning.
@@ -19,7 +24,7 @@ func (db *database) Query(ctx context.Context, statement source.Statement) (sour
 			return nil, err
 		}
 		c := &cursor{session: s}
-		if err := c.open(statement); err != nil {
+		if err := c.open(statement, explains); err != nil {
 			defer s.release()
 			return nil, s.failure(fault.QueryFailed, err)
 		}
@@ -36,13 +41,13 @@ type cursor struct {
 	rest payload
 }
 
-func (c *cursor) open(statement source.Statement) error {
+func (c *cursor) open(statement source.Statement, explains bool) error {
 	prepared, err := c.session.prepare(statement.SQL)
 	if err != nil {
 		return err
 	}
 	// This also keeps out SELECT INTO OUTFILE and SET GLOBAL, which a read-only session allows.
-	if prepared.columns == 0 {
+	if prepared.columns == 0 && !explains {
 		return source.ErrNotAQuery
 	}
 	if err := c.session.executeWith(prepared, statement.Args); err != nil {

@@ -14,6 +14,9 @@ import (
 )
 
 func (db *database) Query(ctx context.Context, statement source.Statement) (source.Rows, error) {
+	if statement.Split.Parts > 1 {
+		return db.split(ctx, statement)
+	}
 	return source.Stream(ctx, func(ctx context.Context) (source.Cursor, error) {
 		b, err := bind(statement)
 		if err != nil {
@@ -23,18 +26,25 @@ func (db *database) Query(ctx context.Context, statement source.Statement) (sour
 		if c, err := db.repeat(ctx, key, b, statement.Timeout); c != nil || err != nil {
 			return c, err
 		}
-		tx, err := db.begin(ctx, "READ ONLY", statement.Timeout)
-		if err != nil {
-			return nil, err
-		}
-		c := &cursor{tx: tx}
-		if err := c.open(statement, key); err != nil {
-			defer tx.release()
-			return nil, tx.failure(fault.QueryFailed, err)
-		}
-		return c, nil
+		return db.open(ctx, "READ ONLY", statement, key)
 	})
 }
+
+// open starts a query in a transaction of its own. Its shape is remembered if it has a key.
+func (db *database) open(ctx context.Context, mode string, statement source.Statement, key string) (source.Cursor, error) {
+	tx, err := db.begin(ctx, mode, statement.Timeout)
+	if err != nil {
+		return nil, err
+	}
+	c := &cursor{tx: tx}
+	if err := c.open(statement, key); err != nil {
+		defer tx.release()
+		return nil, tx.failure(fault.QueryFailed, err)
+	}
+	return c, nil
+}
+
+var errColumnsChanged = errors.New("the query's columns changed while it was starting: run it again")
 
 type cursor struct {
 	tx *transaction
@@ -61,9 +71,9 @@ func (c *cursor) open(statement source.Statement, key string) error {
 		if _, err := c.result.Close(); err != nil {
 			return err
 		}
-		return errors.New("the query's columns changed while it was starting: run it again")
+		return errColumnsChanged
 	}
-	if len(key) <= maxShapeSQL {
+	if key != "" && len(key) <= maxShapeSQL {
 		c.tx.db.shapes.Add(key, &shape{sql: b.sql, types: b.types, origins: b.origins, formats: formats})
 	}
 	return nil

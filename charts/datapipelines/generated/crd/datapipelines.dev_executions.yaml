@@ -281,6 +281,12 @@ spec:
                       description: Phase is SUCCEEDED, FAILED, ABORTED (stopped, or
                         never started) or SKIPPED.
                       type: string
+                    pruned:
+                      description: Pruned names the columns of its query that were
+                        not staged, since no later node uses them.
+                      items:
+                        type: string
+                      type: array
                     rows:
                       description: Rows is how many rows it moved or changed.
                       format: int64

@@ -1,0 +1,38 @@
+package mysql
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+	"github.com/datapipelines-dev/datapipelines/internal/source"
+)
+
+// unsteady finds, in a plan's Extra, the steps whose order depends on how wide their rows are.
+var unsteady = regexp.MustCompile(`filesort|temporary|join buffer|MRR`)
+
+// Explain implements source.Explainer.
+func (db *database) Explain(ctx context.Context, statement source.Statement) (steps []string, err error) {
+	statement.SQL = "EXPLAIN " + statement.SQL
+	rows, err := db.query(ctx, statement, true)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	lines, err := datatype.Lines(rows)
+	for _, line := range lines {
+		field := func(name string) string {
+			if at := slices.IndexFunc(rows.Columns(), func(column datatype.Column) bool { return column.Name == name }); at >= 0 {
+				return line[at]
+			}
+			return ""
+		}
+		if field("select_type") != "SIMPLE" || unsteady.MatchString(field("Extra")) {
+			return nil, nil
+		}
+		steps = append(steps, fmt.Sprintf("%q", []string{field("table"), field("type"), field("key")}))
+	}
+	return steps, err
+}
