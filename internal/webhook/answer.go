@@ -33,6 +33,13 @@ func (a *Admission) validate(ctx context.Context, w *write) (fault.Problems, err
 		return nil, err
 	}
 	problems := validate.Object(w.object, snapshot, snapshot.Workspace.Limits())
+	if table, ok := w.object.(*v1alpha1.LakeTable); ok {
+		lakes, err := lifecycle.ReadLakes(ctx, a.Reader.Cache, table.Namespace)
+		if err != nil {
+			return nil, err
+		}
+		problems = lakes.Check(table)
+	}
 	if workspace, ok := w.object.(*v1alpha1.Workspace); ok {
 		_, beyondPolicy := a.Reader.Policy.Apply(&workspace.Spec)
 		problems = append(problems, beyondPolicy...)
@@ -45,11 +52,6 @@ func (a *Admission) validate(ctx context.Context, w *write) (fault.Problems, err
 	}
 	if recurring, ok := w.object.(v1alpha1.Recurring); ok {
 		problems = append(problems, a.releaseProblems(ctx, recurring)...)
-	}
-	if table, ok := w.object.(*v1alpha1.LakeTable); ok {
-		if lakes, err := lifecycle.ReadLakes(ctx, a.Reader.Live, table.Namespace); err == nil {
-			problems = lakes.Check(table)
-		}
 	}
 	if published, ok := w.object.(*v1alpha1.Endpoint); ok {
 		problems = append(problems, a.endpointProblems(ctx, published)...)

@@ -14,14 +14,15 @@ func TestAnAuthorRegistersALakesTablesAndIntrospectsThem(t *testing.T) {
 	servers.Python(t, bucket, `write("orders/day=2026-01-31/0.parquet", {"id": pa.array([1, 2], pa.int32())})`)
 	ready := func(name, state string) {
 		t.Helper()
-		s.Expect(s.Kubectl("", "wait", "laketable/"+name, "--for=condition=Ready="+state, "--timeout=60s")).Error().NotTo(HaveOccurred())
+		s.Expect(s.Kubectl("", "wait", "laketable/"+name, "--for=condition=Ready="+state, "--timeout=60s")).To(ContainSubstring("condition met"))
 	}
 	s.MustApply(manifest("LakeTable", "raw-orders", "{datasource: lake, format: parquet, location: orders}"))
 	ready("raw-orders", "False")
 	s.Secret("lake", bucket)
 	s.MustApply(manifest("Datasource", "lake", "{dialect: lake, urlSecretRef: {name: lake, key: uri}}"))
 	ready("raw-orders", "True")
-	s.Expect(s.Kubectl(manifest("LakeTable", "out", "{datasource: lake, format: csv, location: /etc}"), "apply", "-f", "-")).Error().To(HaveOccurred())
+	denial, _ := s.Kubectl(manifest("LakeTable", "out", "{datasource: lake, format: csv, location: /etc}"), "apply", "-f", "-")
+	s.Expect(denial).To(ContainSubstring("lake.table.invalid"))
 
 	const at, tables = "/datasources/lake", "/datasources/lake/lake-tables"
 	const orders = `{"table": "sales.orders", "format": "parquet", "location": "orders", "description": "All of them"}`

@@ -57,7 +57,7 @@ func TestADeliveryThatIsRunAgainGoesOnlyToTheTablesThatLackIt(t *testing.T) {
 	g.Expect(run(strings.Replace(twoTables, "CREATE", "false", 1), 1, "demo/twice -f -")).To(ContainSubstring("create: true"))
 	run(strings.Replace(twoTables, "CREATE", "true", 1), 0, "demo/twice -f -")
 	run(strings.Replace(twoTables, "CREATE", "true", 1), 0, "demo/twice -f -")
-	g.Expect(run("", 0, "demo/ingest_returns -p delivery=2026-01-31")).To(MatchRegexp(`(?i)publish.*skipped`))
+	g.Expect(run("", 0, "demo/ingest_returns -p delivery=2026-01-31")).To(MatchRegexp(`publish +not run`))
 	g.Expect(servers.Python(t, bucket, `show(iceberg("finance/returns").scan().to_arrow()); show(iceberg("finance/taxes").scan().to_arrow())`)).
 		To(Equal([]string{"1|damaged|10.10", "3|too late|5.00", "2026-01-31"}))
 
