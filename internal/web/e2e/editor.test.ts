@@ -81,7 +81,8 @@ test("neither a reload nor another's edit loses any typing", async ({ page, work
 test("a long number in a definition is saved with every digit", async ({ page, workspace }) => {
   await workspace.signIn(page, "author", "/visualizations/new");
   await page.getByLabel("Id").fill("ops/chart");
-  await editor(page).fill(
+  await editor(page).press("Control+a");
+  await page.keyboard.insertText(
     "plotly:\n  data: [{type: bar, xsrc: a, ysrc: b}]\n  layout: {yaxis: {tick0: 9007199254740993}}\n",
   );
   await page.getByRole("button", { name: "Create draft" }).click();
@@ -98,7 +99,10 @@ test("a long number in a definition is saved with every digit", async ({ page, w
 test("each family's editor gives a body back as it was, and starts a new one", async ({ page, workspace }) => {
   await workspace.kubectl(["apply", "--filename", join(repository, "examples/dashboard")]);
   await workspace.ready("dashboard/demo.shop.sales");
-  await workspace.signIn(page, "author");
+  await workspace.signIn(page, "author", "/templates/demo.shop.countries");
+  await expect(page.getByText("Git manages it")).toBeVisible();
+  await expect(page.getByRole("link", { name: "Edit" })).toBeHidden();
+
   const examples = {
     pipelines: "totals",
     templates: "countries",
@@ -108,18 +112,17 @@ test("each family's editor gives a body back as it was, and starts a new one", a
   };
   const token = await workspace.dp("author", "login");
   for (const [family, name] of Object.entries(examples)) {
-    await page.goto(workspace.url(`/${family}/demo.shop.${name}?tab=definition`));
-    await expect(page.getByText("Git manages it")).toBeVisible();
-    await expect(page.getByRole("link", { name: "Edit" })).toBeHidden();
-    const text = await editor(page).innerText();
+    const read = (id: string) => workspace.api<{ definition: object }>(token, `GET /${family}/${id}`);
+    const { definition } = await read(`demo.shop.${name}`);
+    await workspace.api(token, `POST /${family}`, { id: "copies/copy", definition });
+    await page.goto(workspace.url(`/${family}/copies.copy/edit`));
+    await editor(page).press("Control+End");
+    await page.keyboard.insertText("description: A copy");
+    await save(page);
+    expect((await read("copies.copy")).definition).toEqual({ ...definition, description: "A copy" });
 
-    await page.goto(workspace.url(`/${family}/new?folder=copies`));
+    // A new dashboard has yet to be told its pipeline.
+    await page.goto(workspace.url(`/${family}/new`));
     await expect(page.getByText(family === "dashboards" ? "1 problem" : "No problems")).toBeVisible();
-    await page.getByLabel("Id").fill("copies/copy");
-    await editor(page).fill(`${text}\n`);
-    await page.getByRole("button", { name: "Create draft" }).click();
-    await expect(page.getByText("Draft v1")).toBeVisible();
-    const read = (id: string) => workspace.api<{ hash: string }>(token, `GET /${family}/${id}`);
-    expect((await read("copies.copy")).hash, family).toBe((await read(`demo.shop.${name}`)).hash);
   }
 });

@@ -140,3 +140,17 @@ test("releases are switched, discarded and restored, and an earlier edit is brou
   await confirm(page, "Drop the draft", "Drop");
   await expect(page.getByText("Draft v3")).toBeHidden();
 });
+
+test("a dashboard's draft is seen at work before it is released", async ({ page, workspace }) => {
+  const sources = [{ id: "answer", pipeline: { id: "ops/answer", version: 1 } }];
+  const tiles = [{ id: "answer", source: "answer", kpi: { value: "answer" } }];
+  await workspace.apply(
+    query("ops.answer", "SELECT 6 * 7 AS answer"),
+    manifest("Dashboard", "ops.board", { sources, tiles }),
+  );
+  await workspace.ready("dashboard/ops.board");
+  await workspace.signIn(page, "releaser", "/dashboards/ops.board/release");
+  await expect(page.getByRole("region", { name: "How it looks" })).toContainText("42");
+  await confirm(page, "Release");
+  await expect(page.getByText("Live v1")).toBeVisible();
+});

@@ -41,9 +41,10 @@ function Editor({ family, id, document }: Subject) {
   const theirs = failureOf(update.error)?.details.current as Document | undefined;
 
   const save = () => {
-    const { text } = edit;
+    // The shortcut may come before the last keystroke has been rendered.
+    const text = view?.state.doc.toString() ?? edit.text;
     const { definition } = parse(family, text);
-    if (!definition || !edit.unsaved || update.isPending) return;
+    if (!definition || text === edit.base.text || update.isPending) return;
     const input = { id, "If-Match": edit.base.hash ?? "", definition };
     update.mutate(input, { onSuccess: ({ hash }) => edit.setBase({ hash, text }) });
   };

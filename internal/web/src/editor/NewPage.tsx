@@ -35,7 +35,7 @@ function Creator({ family }: { family: Family }) {
     void navigate(pathOf({ kind, id }), { replace: true });
   });
   const save = () => {
-    const { definition } = parse(family, edit.text);
+    const { definition } = parse(family, view?.state.doc.toString() ?? edit.text);
     if (definition && named) create.mutate({ id, definition });
   };
   useShortcut("s", save);

@@ -5,6 +5,7 @@ import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Empty, Loaded } from "../ui/States";
 import { Table, Titled } from "../ui/Table";
+import { shortName } from "./nodeName";
 import type { Explanation } from "./types";
 
 interface ColumnId {
@@ -17,9 +18,6 @@ interface Props {
   /** Which graph holds the node. A past version is in neither, so only its columns' own sources are known. */
   graph?: "releases" | "drafts" | "none";
 }
-
-/** A step goes by its own name, without its pipeline's. */
-const shortName = (node: string) => node.slice(node.lastIndexOf(":") + 1);
 
 /** A node's columns: how each is made and from what. One of them can be traced through the whole graph. */
 export function ColumnLineage({ of: { node, columns, story }, graph = "releases" }: Props) {

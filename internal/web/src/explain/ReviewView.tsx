@@ -3,6 +3,7 @@ import { Code } from "../code/Code";
 import { Badge, type Tone } from "../ui/Badge";
 import { sentence } from "../ui/format";
 import { Notice } from "../ui/States";
+import { pipelineOf, shortName } from "./nodeName";
 import { Sentences } from "./StoryView";
 import type { LinkOf, Review } from "./types";
 import "./ReviewView.css";
@@ -24,7 +25,8 @@ export function ReviewView({ review }: { review: Review }) {
           {review.changes.map(({ node, status, findings }) => (
             <article key={node} className="stack tight">
               <h3 className="row">
-                {node} <Badge tone={changeTones[status]}>{sentence(status)}</Badge>
+                {shortName(node)} <Badge tone={changeTones[status]}>{sentence(status)}</Badge>{" "}
+                <small className="review-place">{pipelineOf(node)}</small>
               </h3>
               {findings.map(({ topic, text, diff }) => (
                 <div key={text + diff} className="review-finding">
@@ -52,18 +54,31 @@ export function ReviewView({ review }: { review: Review }) {
 }
 
 /** What did not change itself but may give other rows, the rules that are touched, and who should know. */
-export function Reach({ review: { affected = [], rules = [], owners }, linkOf }: { review: Review; linkOf: LinkOf }) {
+export function Reach({
+  review: { changes = [], affected = [], rules = [], owners },
+  linkOf,
+}: {
+  review: Review;
+  linkOf: LinkOf;
+}) {
+  // A pipeline stands for its steps, and one that has changed itself is no news.
+  const changed = new Set(changes.map(({ node }) => pipelineOf(node)));
+  const reached = affected.filter(({ node }) => !pipelineOf(node) && !changed.has(node));
   return (
     <section className="stack tight" aria-label="What it reaches">
       <h3>What it reaches</h3>
-      {affected.length + rules.length === 0 && <p className="muted">Nothing else reads it.</p>}
+      {reached.length + rules.length === 0 && <p className="muted">Nothing else reads it.</p>}
       <ul className="reach">
-        {affected.map(({ node, kind }) => {
+        {reached.map(({ node, kind, pinned }) => {
           const to = linkOf(node, kind);
-          const name = node.replace(`${kind}:`, "");
+          const name = shortName(node);
           return (
             <li key={node}>
-              {to ? <Link to={to}>{name}</Link> : name} <span className="muted small">{kind}</span>
+              {to ? <Link to={to}>{name}</Link> : name}{" "}
+              <span className="muted small">
+                {kind}
+                {pinned && ", once its pin is moved"}
+              </span>
             </li>
           );
         })}

@@ -7,9 +7,7 @@ export function StoryView({ story }: { story: Story }) {
   const rules = story.rules?.map(({ name, owner }) => (owner ? `${name} (${owner})` : name));
   return (
     <div className="stack story">
-      <p className="story-summary">
-        {story.summary} {story.grain}
-      </p>
+      <p className="story-summary">{story.summary}</p>
       {story.warnings?.map((warning) => (
         <Notice key={warning} tone="warn">
           {warning}

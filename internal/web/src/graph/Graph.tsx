@@ -1,7 +1,7 @@
 import { type Edge, Position, ReactFlow } from "@xyflow/react";
 import "@xyflow/react/dist/base.css";
 import { useMemo, useRef } from "react";
-import { Camera, fit } from "./Camera";
+import { Camera } from "./Camera";
 import { type CardNode, ChooseContext, GraphCard, type GraphNode } from "./GraphCard";
 import { type GraphEdge, nodeSize, place } from "./layout";
 import "./Graph.css";
@@ -36,7 +36,7 @@ export function Graph({ label, nodes, edges, selected, onSelect }: Props) {
   const ids = new Set(nodes.map((node) => node.id));
   // Only a change of shape is laid out again, and not one of a node's looks.
   const shape = JSON.stringify([[...ids], edges.filter(({ from, to }) => ids.has(from) && ids.has(to))]);
-  const { positions, height, links } = useMemo(() => {
+  const { positions, box, links } = useMemo(() => {
     const [ids, links] = JSON.parse(shape) as [string[], GraphEdge[]];
     return { ...place(ids, links), links };
   }, [shape]);
@@ -66,15 +66,13 @@ export function Graph({ label, nodes, edges, selected, onSelect }: Props) {
     [links, selected],
   );
   return (
-    <figure ref={frame} className="graph" aria-label={label} style={{ height: height + margins }}>
+    <figure ref={frame} className="graph" aria-label={label} style={{ height: box.height + margins }}>
       <ChooseContext value={onSelect}>
         <ReactFlow
           key={shape}
           nodes={cards}
           edges={lines}
           nodeTypes={nodeTypes}
-          fitView
-          fitViewOptions={fit}
           minZoom={0.2}
           onlyRenderVisibleElements
           nodesDraggable={false}
@@ -86,7 +84,7 @@ export function Graph({ label, nodes, edges, selected, onSelect }: Props) {
           zoomOnDoubleClick={false}
           preventScrolling={false}
         >
-          <Camera frame={frame} nodes={nodes} selected={selected} onSelect={onSelect} />
+          <Camera frame={frame} box={box} nodes={nodes} selected={selected} onSelect={onSelect} />
         </ReactFlow>
       </ChooseContext>
     </figure>

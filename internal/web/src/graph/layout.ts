@@ -14,12 +14,15 @@ type Positions = Map<string, { x: number; y: number }>;
 /** Beyond these, dagre may take seconds, or minutes if edges are long. */
 const mostForDagre = { nodes: 100, edges: 250 };
 
-/** Places the nodes from left to right. The graph's height comes with them. */
+/** Places the nodes from left to right. The box around them all comes with them. */
 export function place(ids: string[], edges: GraphEdge[]) {
   const isSmall = ids.length <= mostForDagre.nodes && edges.length <= mostForDagre.edges;
   const positions = isSmall ? withFewestCrossings(ids, edges) : inLayers(ids, edges);
-  const tops = [...positions.values()].map(({ y }) => y);
-  return { positions, height: Math.max(0, ...tops) - Math.min(0, ...tops) + nodeSize.height };
+  const corners = positions.size > 0 ? [...positions.values()] : [{ x: 0, y: 0 }];
+  const [lefts, tops] = [corners.map(({ x }) => x), corners.map(({ y }) => y)];
+  const [x, y] = [Math.min(...lefts), Math.min(...tops)];
+  const box = { x, y, width: Math.max(...lefts) - x + nodeSize.width, height: Math.max(...tops) - y + nodeSize.height };
+  return { positions, box };
 }
 
 function withFewestCrossings(ids: string[], edges: GraphEdge[]): Positions {

@@ -67,11 +67,7 @@ function Summary(subject: Subject) {
   const story = useExplanation(subject).data?.story;
   return (
     <div className="stack tight prose">
-      {story && (
-        <p>
-          {story.summary} {story.grain}
-        </p>
-      )}
+      {story && <p>{story.summary}</p>}
       <p className="muted">Choose a node to see its SQL, its story and where its columns come from.</p>
     </div>
   );

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { lazy, type ReactNode, Suspense } from "react";
 import { Code } from "../code/Code";
 import { Diff } from "../code/Diff";
 import { PinLink } from "../documents/PinLink";
@@ -8,11 +8,14 @@ import { Reach, ReviewView } from "../explain/ReviewView";
 import type { Review } from "../explain/types";
 import { useMay } from "../session/session";
 import { Section } from "../ui/Page";
+import { Loading } from "../ui/States";
 import { ChecksCard } from "./ChecksCard";
 import type { Change } from "./changes";
 import { hasRows, RowDifference } from "./RowDifference";
 import { type Checks, type Stage, useChecks } from "./useChecks";
 import "./ReleaseReview.css";
+
+const DashboardView = lazy(() => import("../dashboards/DashboardView"));
 
 interface Props {
   /** The draft, and then the drafts that go live with it. */
@@ -49,6 +52,13 @@ export function ReleaseReview({ changes, stage, review, lines, children, decisio
           </Section>
         )}
         {stage === "pending" && mayRehearse && hasRows(root.after) && <RowDifference change={root} />}
+        {stage === "pending" && mayRehearse && root.family.prefix === "dashboard" && (
+          <Section title="How it looks">
+            <Suspense fallback={<Loading />}>
+              <DashboardView id={root.id} version={root.after.version} />
+            </Suspense>
+          </Section>
+        )}
         <Section title="The definition">
           {changes.map((change) => (
             <TextChange key={change.family.kind + change.id} {...change} />

@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Box, Columns3, type LucideIcon } from "lucide-react";
 import { call } from "../api/client";
 import { type Family, families, pathOf, titleOf } from "../documents/families";
+import { shortName } from "../explain/nodeName";
 import { pageOfNode } from "../explain/pageOfNode";
 import { useMay } from "../session/session";
 import { navigation } from "../shell/navigation";
@@ -30,7 +31,7 @@ async function partsOf(q: string, signal: AbortSignal): Promise<Hit[]> {
     .filter(({ kind }) => !families.some(({ prefix }) => prefix === kind))
     .map(({ node, kind, column }) => ({
       to: pageOfNode(node, kind),
-      title: column ?? node.slice(node.indexOf(":") + 1),
+      title: column ?? shortName(node),
       note: column ? `column of ${node}` : `${kind === "model" ? "node" : kind} ${node}`,
       icon: column ? Columns3 : Box,
     }));
