@@ -28,19 +28,30 @@ test("an admin who has a URL registers a database, and the API never sees that U
   await expect(page.getByLabel("Kind")).toHaveValue("postgres");
   await page.getByLabel("Description").fill("The <b>shop's</b> orders");
   await expectToFit(page, "datasource-new");
-  const command = await page.getByText(/^kubectl create secret/).innerText();
+  const command = await page.getByText(/^kubectl /).innerText();
   await page.getByRole("button", { name: "Register", exact: true }).click();
   await expect(page.getByText("Not ready")).toBeVisible();
 
   await workspace.shell(command);
-  expect(atob(await workspace.kubectl(["get", "secret", "shop", "--output=jsonpath={.data.uri}"]))).toBe(url);
+  const stored = () => workspace.kubectl(["get", "secret", "shop", "--output=jsonpath={.data.uri}"]).then(atob);
+  expect(await stored()).toBe(url);
   await expect(page.getByRole("navigation", { name: "Tables" })).toBeVisible();
   await page.getByRole("button", { name: "Test" }).click();
   await expect(page.getByText("It answers")).toBeVisible();
+
+  await page.getByRole("button", { name: "Edit" }).click();
+  await page.getByLabel("URL").fill(`${url}2`);
+  await workspace.shell(await page.getByText(/^kubectl /).innerText());
+  expect(await stored()).toBe(`${url}2`);
+  await page.getByLabel("Who may write").selectOption("Drafts too");
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByRole("dialog")).toBeHidden();
   expect(sent.join()).not.toContain(new URL(url).password);
 
   await page.getByRole("navigation", { name: "Breadcrumbs" }).getByRole("link").click();
-  await expect(page.getByRole("row", { name: "shop The <b>shop's</b> orders PostgreSQL Nobody Ready" })).toBeVisible();
+  await expect(
+    page.getByRole("row", { name: "shop The <b>shop's</b> orders PostgreSQL Drafts too Ready" }),
+  ).toBeVisible();
   await expectToFit(page, "datasources");
 });
 

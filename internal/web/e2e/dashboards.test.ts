@@ -80,13 +80,16 @@ test("another site frames a dashboard with a key, until it is revoked", async ({
   const markup = await page.getByText("<iframe").innerText();
   expect(markup).toContain(`${baseURL}/embed/dashboards/`);
 
-  const portal = createServer((_, response) => response.setHeader("Content-Type", "text/html").end(markup));
+  const portal = createServer((_, response) =>
+    response.setHeader("Content-Type", "text/html").end(markup.replace("#", "?theme=dark#")),
+  );
   await new Promise<void>((listening) => portal.listen(0, "127.0.0.1", listening).unref());
   await page.goto(`http://localhost:${(portal.address() as AddressInfo).port}`);
   const frame = page.frameLocator("iframe");
   await frame.getByLabel("Region").selectOption({ label: "The Americas" });
   await expect(tile(frame, "Revenue")).toContainText(await revenueOf(5, 6));
   await expect(tile(frame, "Revenue by month").locator(".legendtext")).toHaveText(["Brazil", "Canada"]);
+  await expect(frame.locator("html")).toHaveCSS("color-scheme", "dark");
   await expect(frame.getByRole("navigation")).toHaveCount(0);
   await expectToFit(page, "dashboard-embedded");
 
@@ -171,7 +174,7 @@ test("tiles keep every digit, draw every kind of chart, and show markup as text"
     "12.55%",
     markup,
   ]);
-  await expect(tile(page, "Bar").locator(".xtick")).toHaveText(markup);
+  await expect(tile(page, "Bar").locator(".xtick text")).toHaveText(markup);
   for (const type of Object.keys(charts))
     await expect(tile(page, type).locator(`.${type.replace("histogram", "bar")}layer > *`)).toHaveCount(1);
   await tile(page, "scatter").locator(".point").nth(4).hover({ force: true });

@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { expect, expectToFit, manifest, psql, test } from "./harness";
 import { query, Shop } from "./shop";
 
@@ -106,7 +107,7 @@ test("a releaser makes a schedule, runs it, backfills it and suspends it", async
   await page.getByRole("dialog").getByRole("button", { name: "Run" }).click();
   await expect(page.getByRole("table", { name: "Windows" })).toContainText("Succeeded");
   await page.getByRole("button", { name: "Resume" }).click();
-  await expect(page.getByText("Next ticks")).toBeVisible();
+  await expect(page.getByText(/02:30 \(in /)).toBeVisible();
   await expectToFit(page, "schedule");
 
   await page.getByRole("button", { name: "Backfill" }).click();
@@ -128,7 +129,7 @@ test("a releaser makes a schedule, runs it, backfills it and suspends it", async
   await expect(page.getByRole("main").getByRole("button")).toHaveCount(0);
 });
 
-test("a lost run blocks its schedule until a releaser unblocks it", async ({ page, workspace }) => {
+test("a lost run blocks its schedule until a releaser unblocks it", async ({ page, workspace, expectedStatuses }) => {
   // The connection breaks as the insert commits, so no one knows whether it did.
   await workspace.addDatasource(
     "shaky",
@@ -152,6 +153,8 @@ test("a lost run blocks its schedule until a releaser unblocks it", async ({ pag
   await page.getByRole("button", { name: "Unblock" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Unblock" }).click();
   await expect(page.getByText("Active", { exact: true })).toBeVisible();
+  // The page may read the schedule once more as it leaves.
+  expectedStatuses.push(404);
   await page.getByRole("button", { name: "Delete" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
   await expect(page.getByText("No schedules yet")).toBeVisible();
@@ -187,4 +190,7 @@ test("an endpoint's sample call works as it is shown", async ({ page, workspace 
   await page.getByRole("navigation", { name: "Breadcrumbs" }).getByRole("link").click();
   await expect(page.getByRole("table", { name: "Endpoints" })).toContainText("/api/shop/v1/purchases/{year}");
   await expectToFit(page, "endpoints");
+  const downloading = page.waitForEvent("download");
+  await page.getByRole("button", { name: "OpenAPI" }).click();
+  expect(await readFile(await (await downloading).path(), "utf8")).toContain("/shop/v1/purchases/{year}");
 });

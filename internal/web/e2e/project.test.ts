@@ -25,7 +25,7 @@ test("a dbt model has its story, its lineage and sample rows", async ({ page, pr
   await expect(page.getByRole("figure", { name: "Lineage of revenue" })).toContainText("shop.payments");
   await expectToFit(page, "project-lineage");
 
-  await page.getByRole("figure", { name: "Its neighbours" }).getByRole("button", { name: "orders Model" }).click();
+  await page.getByRole("figure", { name: "Its neighbours" }).getByRole("button", { name: /^orders Model/ }).click();
   await expect(page.getByRole("heading", { name: "orders", exact: true })).toBeVisible();
   await page.getByRole("tab", { name: "Impact" }).click();
   await expect(panel).toContainText("board_report");
@@ -39,7 +39,7 @@ test("a description is saved into its YAML file, and an edit on disk shows by it
   const markup = "In <b>euros</b>: <img src=x>";
   const before = await project.read("models/marts/marts.yml");
   await page.goto(project.link);
-  await page.getByRole("button", { name: "orders Model" }).click();
+  await page.getByRole("button", { name: /^orders Model/ }).click();
   expect(page.url()).not.toContain("token");
   await page.getByRole("button", { name: "Edit descriptions" }).click();
   await page.getByLabel("amount", { exact: true }).fill(markup);

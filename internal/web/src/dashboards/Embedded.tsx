@@ -1,6 +1,7 @@
 import { createBrowserRouter, RouterProvider } from "react-router";
 import { caller } from "../api/client";
 import { usePathParam } from "../shell/routing";
+import { themes } from "../shell/theme";
 import { Notice } from "../ui/States";
 import DashboardView from "./DashboardView";
 import { embedBase, embeddedKey } from "./embedding";
@@ -9,6 +10,8 @@ import { embedBase, embeddedKey } from "./embedding";
 export function embeddedApplication() {
   const key = embeddedKey();
   caller.token = key ?? undefined;
+  const theme = themes.find((name) => name === new URLSearchParams(location.search).get("theme"));
+  document.documentElement.dataset.theme = theme ?? "system";
   const routes = [
     { path: "dashboards/:id", Component: key ? Embedded : Usage },
     { path: "*", Component: Usage },

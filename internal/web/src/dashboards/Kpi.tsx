@@ -3,7 +3,7 @@ import { cellText } from "../ui/cell";
 import { formatted } from "./numbers";
 import { columnOf, type Tile, type TileData } from "./protocol";
 
-const change = new Intl.NumberFormat("en", { style: "percent", signDisplay: "exceptZero", maximumFractionDigits: 1 });
+const change = new Intl.NumberFormat("en", { style: "percent", signDisplay: "exceptZero", minimumFractionDigits: 1 });
 
 export function Kpi({ value, comparison, format = {}, data }: NonNullable<Tile["kpi"]> & { data: TileData }) {
   const read = (name?: string) => {
@@ -20,7 +20,7 @@ export function Kpi({ value, comparison, format = {}, data }: NonNullable<Tile["
         {now?.text}
       </strong>
       {before && before.cell !== null && (
-        <span className="muted small" title={before.exact}>
+        <span className="muted small truncate" title={before.exact}>
           {Number.isFinite(growth) && <b>{change.format(growth)}</b>} from {before.text}
         </span>
       )}

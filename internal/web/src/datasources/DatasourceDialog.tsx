@@ -67,7 +67,14 @@ export function DatasourceDialog({ datasource, onClose }: { datasource?: Datasou
           {...field("path")}
         />
       )}
-      {!inFiles && <SecretCommand secret={secret} example={dialect?.url} onDialect={field("dialect").onChange} />}
+      {!inFiles && (
+        <SecretCommand
+          secret={secret}
+          replaces={datasource !== undefined}
+          example={dialect?.url}
+          onDialect={field("dialect").onChange}
+        />
+      )}
       <TextField label="Description" placeholder="What it holds, for people and agents" {...field("description")} />
       <SelectField label="Who may write to it" options={writers} {...field("writes")} />
       <Disclosure summary={inFiles ? "Limits" : "Limits, and a Secret that exists"}>

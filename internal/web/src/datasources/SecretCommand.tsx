@@ -6,6 +6,8 @@ import { dialectOf } from "./datasource";
 
 interface Props {
   secret: { name: string; key: string };
+  /** Only an edit replaces a Secret. A new datasource must not overwrite one that happens to have its name. */
+  replaces: boolean;
   example?: string;
   onDialect: (dialect: string) => void;
 }
@@ -14,7 +16,7 @@ interface Props {
  * Turns a URL into the command that stores it. The API may not write Secrets, so the admin's own
  * kubectl does, and the URL is never sent.
  */
-export function SecretCommand({ secret, example, onDialect }: Props) {
+export function SecretCommand({ secret, replaces, example, onDialect }: Props) {
   const workspace = useSession().name;
   const [url, setUrl] = useState("");
   const change = (text: string) => {
@@ -23,7 +25,8 @@ export function SecretCommand({ secret, example, onDialect }: Props) {
     if (dialect) onDialect(dialect);
   };
   const literal = shellWord(`${secret.key}=${url.trim()}`);
-  const create = `kubectl create secret generic ${shellWord(secret.name)} --from-literal ${literal}`;
+  const create = `kubectl -n ${workspace} create secret generic ${shellWord(secret.name)} --from-literal ${literal}`;
+  const replace = `${create} --dry-run=client -o yaml | kubectl apply --server-side --force-conflicts -f -`;
   return (
     <div className="stack tight">
       <TextField
@@ -32,15 +35,13 @@ export function SecretCommand({ secret, example, onDialect }: Props) {
         spellCheck={false}
         hint={
           url
-            ? "The URL stays in this browser. Store it with this command, which also replaces an older one:"
+            ? "The URL stays in this browser. Run this command to store it:"
             : `It is kept in the Secret ${secret.name || "of the same name"}. Paste it here for the command that stores it.`
         }
         value={url}
         onChange={change}
       />
-      {url && secret.name && (
-        <Snippet text={`${create} --dry-run=client -o yaml |\n  kubectl apply --server-side -n ${workspace} -f -`} />
-      )}
+      {url && secret.name && <Snippet text={replaces ? replace : create} />}
     </div>
   );
 }

@@ -30,7 +30,11 @@ const columns: Column<Output<"datasources_get_columns">["columns"][number]>[] = 
   { title: "Comment", minor: true, cell: ({ comment }) => <span className="muted">{comment}</span> },
 ];
 
-const megabytes = new Intl.NumberFormat("en", { style: "unit", unit: "megabyte", maximumSignificantDigits: 3 });
+function size(bytes: number): string {
+  const units = ["B", "kB", "MB", "GB", "TB"];
+  const power = Math.min(Math.floor(Math.log10(bytes) / 3), units.length - 1);
+  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${units[power]}`;
+}
 
 export function TableDetail(place: Place) {
   const described = useApi("datasources_get_columns", place, { staleTime: 60_000 });
@@ -40,7 +44,7 @@ export function TableDetail(place: Place) {
       <Facts
         of={{
           Rows: stats?.estimated_rows && `about ${number(stats.estimated_rows)}`,
-          Size: stats?.bytes && megabytes.format(stats.bytes / 1e6),
+          Size: stats?.bytes && size(stats.bytes),
           Indexes: Object.keys(stats?.indexes ?? {}).join(", "),
         }}
       />
@@ -65,7 +69,7 @@ export function TableDetail(place: Place) {
 
 function SomeRows(place: Place) {
   return (
-    <Loaded query={useApi("datasources_preview_rows", place, once)}>
+    <Loaded query={useApi("datasources_preview_rows", place, { ...once, gcTime: 0 })}>
       {({ schema, rows }) => <ResultTable label="Some rows" schema={schema} rows={rows} />}
     </Loaded>
   );

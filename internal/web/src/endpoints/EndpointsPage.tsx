@@ -1,11 +1,14 @@
-import { Globe, Plus } from "lucide-react";
+import { useMutation } from "@tanstack/react-query";
+import { Download, Globe, Plus } from "lucide-react";
+import { download } from "../api/client";
 import { useList } from "../api/hooks";
 import { May } from "../session/session";
 import { Badge } from "../ui/Badge";
+import { Button } from "../ui/Button";
 import { DialogButton } from "../ui/DialogButton";
 import { Page } from "../ui/Page";
 import { Readiness } from "../ui/Readiness";
-import { Empty, Loaded } from "../ui/States";
+import { Empty, ErrorNotice, Loaded } from "../ui/States";
 import { type Column, More, Table, Titled } from "../ui/Table";
 import { EndpointDialog } from "./EndpointDialog";
 import { type Endpoint, problemOf } from "./endpoint";
@@ -30,18 +33,25 @@ const columns: Column<Endpoint>[] = [
 
 export default function EndpointsPage() {
   const endpoints = useList("endpoints_list", {});
+  const describe = useMutation({ mutationFn: () => download("endpoints_openapi", {}, "openapi.json") });
   return (
     <Page
       title="Endpoints"
       description="An endpoint publishes a released, read-only pipeline as an HTTP GET."
       actions={
-        <May to="endpoints_create">
-          <DialogButton variant="primary" icon={Plus} dialog={(close) => <EndpointDialog onClose={close} />}>
-            New endpoint
-          </DialogButton>
-        </May>
+        <>
+          <Button variant="quiet" icon={Download} busy={describe.isPending} onClick={() => describe.mutate()}>
+            OpenAPI
+          </Button>
+          <May to="endpoints_create">
+            <DialogButton variant="primary" icon={Plus} dialog={(close) => <EndpointDialog onClose={close} />}>
+              New endpoint
+            </DialogButton>
+          </May>
+        </>
       }
     >
+      <ErrorNotice error={describe.error} />
       <Loaded query={endpoints}>
         {(rows) => (
           <Table

@@ -16,7 +16,8 @@ export function ParameterTable({ parameters, path = "" }: { parameters: Paramete
     {
       title: "Without it",
       minor: true,
-      cell: ([, { required, default: fallback = null }]) => (required ? "Refused" : <code>{cellText(fallback)}</code>),
+      cell: ([, { required, from_caller, default: fallback = null }]) =>
+        required || from_caller ? "Refused" : <code>{cellText(fallback)}</code>,
     },
   ];
   return <Table label="Parameters" rows={Object.entries(parameters)} columns={columns} keyOf={([name]) => name} />;

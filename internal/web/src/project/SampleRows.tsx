@@ -5,7 +5,10 @@ import { Loaded, Notice } from "../ui/States";
 
 export function SampleRows({ node }: { node: string }) {
   return (
-    <Loaded query={useApi("nodes_sample", { node, limit: 200 }, once)} label="Building it from the sample files">
+    <Loaded
+      query={useApi("nodes_sample", { node, limit: 200 }, { ...once, gcTime: 0 })}
+      label="Building it from the sample files"
+    >
       {({ schema, rows, has_more, sources, warnings }) => (
         <>
           {warnings && <Notice tone="warn">{warnings.join(" ")}</Notice>}

@@ -24,7 +24,7 @@ const columns: Column<Run>[] = [
   },
   { title: "Status", cell: ({ phase = "PENDING" }) => <Status of={phase} /> },
   { title: "Started by", minor: true, cell: (run) => <Starter run={run} /> },
-  { title: "When", minor: true, cell: ({ created_at }) => <Time at={created_at} /> },
+  { title: "When", cell: ({ created_at }) => <Time at={created_at} /> },
   { title: "Took", minor: true, align: "right", cell: took },
 ];
 

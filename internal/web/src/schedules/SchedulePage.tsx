@@ -6,13 +6,14 @@ import { scheduleUser } from "../runs/run";
 import { May } from "../session/session";
 import { usePathParam } from "../shell/routing";
 import { ActionButton } from "../ui/ActionButton";
+import { fromNow } from "../ui/format";
 import { Facts, LoadedPage, Page, Section } from "../ui/Page";
 import { conditionOf } from "../ui/Readiness";
 import { Empty, Notice } from "../ui/States";
 import { Time } from "../ui/Time";
 import { cadenceOf } from "./cron";
 import { ScheduleActions } from "./ScheduleActions";
-import { clock, live, type Schedule, ScheduleState } from "./schedule";
+import { clock, live, nextTick, type Schedule, ScheduleState } from "./schedule";
 import { WindowTable } from "./WindowTable";
 
 const crumbs = [{ label: "Schedules", to: "/schedules" }];
@@ -28,7 +29,7 @@ export default function SchedulePage() {
 
 function Opened({ schedule }: { schedule: Schedule }) {
   const { name, status, time_zone, parameters } = schedule;
-  const next = schedule.suspend ? undefined : status.next;
+  const next = nextTick(schedule);
   return (
     <Page
       title={name}
@@ -44,11 +45,7 @@ function Opened({ schedule }: { schedule: Schedule }) {
           When: cadenceOf(schedule),
           Parameters: parameters && <ParameterValues of={parameters} />,
           "Last success": status.last_success && <Time at={status.last_success} />,
-          Next: next?.[0] && <Time at={next[0]} />,
-          "Next ticks": next
-            ?.slice(0, 3)
-            .map((tick) => clock(tick, time_zone))
-            .join(" · "),
+          Next: next && `${clock(next, time_zone)} (${fromNow(new Date(next))})`,
           "Notices go to": schedule.notify && `the URL in the Secret ${schedule.notify.url_secret_ref?.name}`,
         }}
       />

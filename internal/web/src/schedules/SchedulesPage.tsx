@@ -12,14 +12,14 @@ import { BackfillDialog } from "./BackfillDialog";
 import { BackfillList } from "./BackfillList";
 import { cadenceOf } from "./cron";
 import { ScheduleDialog } from "./ScheduleDialog";
-import { live, type Schedule, ScheduleState } from "./schedule";
+import { live, nextTick, type Schedule, ScheduleState } from "./schedule";
 import "./schedules.css";
 
 const columns: Column<Schedule>[] = [
   { title: "Name", cell: ({ name, pipeline }) => <Titled title={name} note={pipeline?.id} /> },
   { title: "When", minor: true, cell: cadenceOf },
   { title: "Latest runs", minor: true, cell: (schedule) => <LatestRuns of={schedule} /> },
-  { title: "Next", minor: true, cell: ({ suspend, status }) => !suspend && <Time at={status.next?.[0]} /> },
+  { title: "Next", minor: true, cell: (schedule) => <Time at={nextTick(schedule)} /> },
   { title: "State", cell: (schedule) => <ScheduleState of={schedule} /> },
 ];
 

@@ -5,6 +5,7 @@ const aliases: Record<string, string> = {
   "@daily": "0 0 * * *",
   "@weekly": "0 0 * * 0",
   "@monthly": "0 0 1 * *",
+  "@yearly": "0 0 1 1 *",
 };
 
 /** The commonest expressions in words. Any other has none, rather than a guess. */
@@ -23,6 +24,7 @@ export function cronInWords(cron = ""): string | undefined {
 
 function dayInWords(date: string): string | undefined {
   if (date === "* * *") return "Every day";
+  if (date === "1 1 *") return "Every 1 January";
   if (date === "* * 1-5") return "Monday to Friday";
   const weekday = days[Number(/^\* \* (\d)$/.exec(date)?.[1])];
   if (weekday) return `Every ${weekday}`;

@@ -16,6 +16,11 @@ export function ScheduleState({ of: { suspend, status } }: { of: Schedule }) {
   return problem ? <Readiness problem={problem} /> : <Badge tone="good">Active</Badge>;
 }
 
+/** The next tick that will start a run, as things stand. */
+export function nextTick({ suspend, status }: Schedule): string | undefined {
+  return suspend || conditionOf(status, "Stalled") ? undefined : status.next?.[0];
+}
+
 /** A moment as the clocks of a zone show it. */
 export function clock(at: string, timeZone = "UTC"): string {
   return new Date(at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short", timeZone });

@@ -48,7 +48,7 @@ function templateOf(element: HTMLElement): Template {
       plot_bgcolor: ground,
       margin: { t: 12, r: 20, b: 36, l: 56 },
       bargap: 0.3,
-      legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", traceorder: "normal" },
+      legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", traceorder: "normal", font: { size: 11 } },
       hoverlabel: { font: { family } },
       xaxis: { ...axis, showgrid: false },
       yaxis: axis,
