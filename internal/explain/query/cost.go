@@ -40,7 +40,10 @@ func costOf(pieces []piece, isCase bool) cost {
 	var subject, named, links, run int
 	sets := 1
 	for i, p := range pieces {
-		inner := costOf(p.inner, p.word == "case")
+		var inner cost
+		if p.inner != nil {
+			inner = costOf(p.inner, p.word == "case")
+		}
 		weight := inner.weight + len(p.Text)
 		switch p.word {
 		case "select", "from", "where", "group", "order", "window":

@@ -22,14 +22,14 @@ type piece struct {
 }
 
 func (p piece) closing() string {
-	switch {
-	case p.word == "(":
+	switch p.word {
+	case "(":
 		return ")"
-	case p.word == "[":
+	case "[":
 		return "]"
-	case p.word == "{":
+	case "{":
 		return "}"
-	case p.word == "case":
+	case "case":
 		return "end"
 	default:
 		return ""
@@ -41,7 +41,7 @@ func (p piece) is(words ...string) bool { return p.word != "" && slices.Contains
 func (p piece) isNumber() bool { return p.Kind == sqltext.Word && '0' <= p.Text[0] && p.Text[0] <= '9' }
 
 func (p piece) isName() bool {
-	return p.Kind == sqltext.Quoted || p.Kind == sqltext.Word && !p.isNumber() && !isReserved(p.word)
+	return p.Kind == sqltext.Quoted || p.Kind == sqltext.Word && !p.isNumber() && !reserved[p.word]
 }
 
 // endsValue reports whether the piece may be the last of an expression.

@@ -2,7 +2,6 @@ package query
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -211,7 +210,7 @@ func (p Printer) orders(orders []Order) string {
 var plainName = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
 
 // reserved are the words that DuckDB takes for a name only in quotes.
-var reserved = strings.Fields(`all analyse analyze and anti any array as asc asof asymmetric at authorization binary both by
+var reserved = set(`all analyse analyze and anti any array as asc asof asymmetric at authorization binary both by
 	case cast check collate collation column concurrently constraint create cross default deferrable desc describe distinct
 	do else end except false fetch for foreign freeze from full glob group having ilike in initially inner intersect into is
 	isnull join lambda lateral leading left like limit natural not notnull null offset on only or order outer overlaps pivot
@@ -219,13 +218,8 @@ var reserved = strings.Fields(`all analyse analyze and anti any array as asc aso
 	summarize symmetric table tablesample then to trailing true union unique unpack unpivot using variadic verbose when
 	where window with`)
 
-func isReserved(word string) bool {
-	_, found := slices.BinarySearch(reserved, strings.ToLower(word))
-	return found
-}
-
 func quoted(name string) string {
-	if plainName.MatchString(name) && !isReserved(name) {
+	if plainName.MatchString(name) && !reserved[fold(name)] {
 		return name
 	}
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`

@@ -33,7 +33,7 @@ func (s *speller) call() bool {
 		return s.replace(1, identifier(p.word))
 	case p.is("date") && find(args.inner, ",") < len(args.inner):
 		return s.replace(1, identifier(plainMark+p.word))
-	case isReserved(p.word):
+	case reserved[p.word]:
 		return false
 	default:
 		return s.aggregate()

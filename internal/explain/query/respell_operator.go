@@ -70,7 +70,6 @@ func (s *speller) valueFields() bool {
 // wordOperator respells the operators that are words.
 func (s *speller) wordOperator() bool {
 	p, next := s.peek(0), s.peek(1)
-	name := strings.ToUpper(p.word)
 	switch {
 	case p.is("in") && next.is("unnest") && s.peek(2).is("("):
 		return s.replace(3, p, brackets(s.ahead[1:3]))
@@ -78,11 +77,11 @@ func (s *speller) wordOperator() bool {
 		return s.replace(2, p, identifier(next.word))
 	case p.is("rlike", "regexp") && s.last().is("not"):
 		s.takeBack()
-		return s.replace(1, operator("NOT "+name))
-	case !s.last().endsValue() || !s.speaks(MySQL, Spark, Snowflake) || next.is(",", "from") || len(s.ahead) == 1:
+		return s.replace(1, operator("NOT "+strings.ToUpper(p.word)))
+	case !s.speaks(MySQL, Spark, Snowflake) || !s.last().endsValue() || next.is(",", "from") || len(s.ahead) == 1:
 		return false
 	case p.is("rlike", "regexp", "xor"):
-		return s.replace(1, operator(name))
+		return s.replace(1, operator(strings.ToUpper(p.word)))
 	case p.is("div"):
 		return s.replace(1, verbatim("//"))
 	case p.is("mod"):
@@ -111,7 +110,7 @@ func (s *speller) interval() bool {
 			}
 			return s.replace(end, called(intervalMark, amount, []piece{literal(strings.ToLower(canonical(s.ahead[i:end])))})...)
 		}
-		if before.Kind == sqltext.Literal || before.closing() == "" && isReserved(before.word) {
+		if before.Kind == sqltext.Literal || before.closing() == "" && reserved[before.word] {
 			break
 		}
 	}
@@ -122,5 +121,5 @@ func (s *speller) interval() bool {
 func plainType(pieces []piece) bool {
 	sized := len(pieces) == 2 && pieces[1].is("(") &&
 		!slices.ContainsFunc(pieces[1].inner, func(p piece) bool { return !p.isNumber() && !p.is(",") })
-	return (len(pieces) == 1 || sized) && !pieces[0].isMacro() && !isReserved(pieces[0].word)
+	return (len(pieces) == 1 || sized) && !pieces[0].isMacro() && !reserved[pieces[0].word]
 }
