@@ -45,7 +45,7 @@ func defineOnGraph[In interface{ withDrafts() bool }, Out any](op Operation, ans
 
 // holdings reads all that the graph is made of, for a caller who may.
 func (c *Call) holdings(ctx context.Context) (*lifecycle.Holdings, error) {
-	needed := []access.Permission{access.ReadWorkspace, access.ReadDatasources, access.ReadEndpoints, access.ReadSchedules}
+	needed := []access.Permission{access.ReadWorkspace, access.ReadDatasources, access.ReadEndpoints, access.ReadSchedules, access.ReadLakeTables}
 	for _, family := range v1alpha1.Families {
 		needed = append(needed, access.Read(family), access.ReadVersions(family))
 	}

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -81,6 +82,11 @@ func (g *Graph) findColumns(v *vertex) {
 		v.complete = v.column(query.Rest) == nil && len(v.columns) == len(v.query.Columns)
 	case len(v.Copies) > 0:
 		g.copyColumns(v)
+	case v.Kind == Calculator:
+		for _, column := range v.Columns {
+			v.add(ColumnInfo{Column: column, From: slices.Collect(maps.Values(v.Binds))})
+		}
+		v.complete = true
 	case v.Complete:
 		for _, column := range v.Columns {
 			v.add(ColumnInfo{Column: column, Unknown: !v.isStored()})
@@ -97,10 +103,16 @@ func (g *Graph) findColumns(v *vertex) {
 	}
 }
 
-func (g *Graph) traced(column *query.Column) ColumnInfo {
+func (g *Graph) traced(v *vertex, column *query.Column) ColumnInfo {
 	trail := column.Trail()
 	g.steps += trail.Steps
-	return ColumnInfo{Column: Column{Name: column.Name}, From: idsOf(trail), Unknown: trail.Unknown}
+	info := ColumnInfo{Column: Column{Name: column.Name}, From: idsOf(trail), Unknown: trail.Unknown}
+	for _, name := range trail.Binds {
+		if from, provided := v.Binds[name]; provided {
+			info.From = append(info.From, from)
+		}
+	}
+	return info
 }
 
 func idsOf(trail query.Trail) []ColumnID {
@@ -150,7 +162,7 @@ func (g *Graph) learn(v *vertex, name string) *ColumnInfo {
 	info := ColumnInfo{Column: Column{Name: name}, Unknown: !v.isStored()}
 	if v.query != nil {
 		if column := v.query.Column(name); column != nil {
-			info = g.traced(column)
+			info = g.traced(v, column)
 		}
 	} else if rest := v.column(query.Rest); rest != nil && len(v.Copies) > 0 {
 		for _, from := range rest.From {

@@ -129,7 +129,7 @@ func (g *Graph) resolve(v *vertex) error {
 	}
 	limit := min(g.steps+maxNodeSteps, maxGraphSteps)
 	for _, column := range v.query.Columns {
-		if v.add(g.traced(column)); g.steps > limit {
+		if v.add(g.traced(v, column)); g.steps > limit {
 			return errTooLarge
 		}
 	}

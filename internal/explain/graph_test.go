@@ -211,6 +211,16 @@ func TestATableHasTheColumnsOfAllThatFillsIt(t *testing.T) {
 	}
 }
 
+func TestAValueIsTracedThroughTheNodesThatProvideIt(t *testing.T) {
+	NewWithT(t).Expect(columns(t, workspace(t, `Pipeline shop.p:
+  parameters: {given: {type: STRING}}
+  nodes:
+    - {id: a, type: DQL, source: pg, sql: SELECT max(day) AS last FROM sales, output: {target: context}}
+    - {id: b, type: CALCULATOR, kind: add_days, inputs: {date: $last, days: 1}, contextKey: next, dependsOn: [a]}
+    - {id: c, type: DQL, source: tempdb, sql: "SELECT :next AS next, :given AS given", dependsOn: [b]}`), "shop/p")).
+		To(Equal([]string{"next [pg.sales.day]", "given []"}))
+}
+
 func TestAFaultyDraftIsExplainedAsFarAsItGoes(t *testing.T) {
 	g, graph := NewWithT(t), workspace(t, `Pipeline shop.p:
   nodes:

@@ -84,6 +84,8 @@ type Node struct {
 	// Tables gives the node that each table in SQL stands for. A key is the name's parts in
 	// lowercase, without quotes, joined by dots. A name that is no key is tried again without its first part.
 	Tables map[string]string `json:"-"`
+	// Binds has the column behind each value that the node takes from another, by the value's name.
+	Binds map[string]ColumnID `json:"-"`
 	// Copies are the nodes whose rows arrive here as they are, in a node without SQL.
 	Copies []string `json:"-"`
 	// Parents are the nodes that it is declared to need. The graph adds those that SQL reads, and Copies.

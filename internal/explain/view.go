@@ -63,7 +63,7 @@ func (g *Graph) View(around ...string) View {
 		}
 	}
 	for _, warning := range g.Warnings {
-		if len(around) == 0 || related[warning.Node] {
+		if len(around) == 0 || warning.Node == "" || related[warning.Node] {
 			view.Warnings = append(view.Warnings, warning)
 		}
 	}

@@ -19,7 +19,8 @@ type Holdings struct {
 	// Revision is another whenever anything in it is.
 	Revision [sha256.Size]byte
 	// runners are the Endpoints and Schedules.
-	runners []v1alpha1.Object
+	runners    []v1alpha1.Object
+	lakeTables []v1alpha1.Object
 }
 
 // Holdings reads them from the API server, so that they have what was written a moment ago.
@@ -28,7 +29,7 @@ func (r Reader) Holdings(ctx context.Context, namespace string) (*Holdings, erro
 	if err != nil {
 		return nil, err
 	}
-	lists := []v1alpha1.List{&v1alpha1.DatasourceList{}, &v1alpha1.EndpointList{}, &v1alpha1.ScheduleList{}}
+	lists := []v1alpha1.List{&v1alpha1.DatasourceList{}, &v1alpha1.EndpointList{}, &v1alpha1.ScheduleList{}, &v1alpha1.LakeTableList{}}
 	for _, family := range v1alpha1.Families {
 		lists = append(lists, family.NewWorkingCopyList(), family.NewVersionList())
 	}
@@ -50,6 +51,8 @@ func (r Reader) Holdings(ctx context.Context, namespace string) (*Holdings, erro
 		switch object.(type) {
 		case *v1alpha1.Endpoint, *v1alpha1.Schedule:
 			h.runners = append(h.runners, object)
+		case *v1alpha1.LakeTable:
+			h.lakeTables = append(h.lakeTables, object)
 		default:
 			s.put(object)
 		}
@@ -65,7 +68,7 @@ func (c *Client) Holdings(ctx context.Context) (*Holdings, error) {
 
 // Contents has each id's current release, or with drafts its working copy.
 func (h *Holdings) Contents(drafts bool) pipelines.Contents {
-	contents := pipelines.Contents{Name: h.Workspace.Name, Catalog: h.Snapshot, Settings: &h.Workspace.Spec, Objects: slices.Clone(h.runners)}
+	contents := pipelines.Contents{Name: h.Workspace.Name, Catalog: h.Snapshot, Settings: &h.Workspace.Spec, Objects: slices.Concat(h.runners, h.lakeTables)}
 	for name, workingCopy := range h.copies {
 		if release, released := h.versions[name.At(workingCopy.Observed().Current)]; drafts {
 			contents.Objects = append(contents.Objects, workingCopy)

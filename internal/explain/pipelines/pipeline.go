@@ -20,6 +20,8 @@ type step struct {
 	sqltext.Tables
 	// fills says that its statement puts values into the tables that it makes or changes.
 	fills bool
+	// uses and provides are keys of the run's values.
+	uses, provides []string
 }
 
 // pipeline adds a pipeline's nodes. The node for the whole follows them, and has the result's columns.
@@ -40,6 +42,7 @@ func (l *loader) pipeline(whole *explain.Node, definition *v1alpha1.PipelineDefi
 		}
 		steps = append(steps, l.step(node, spec, definition))
 	}
+	linkValues(steps)
 	scratch := l.scratchTables(whole, steps)
 	for _, s := range steps {
 		if s.spec.Source == v1alpha1.Scratch || s.spec.Type == v1alpha1.NodeScript {
@@ -58,11 +61,14 @@ func (l *loader) pipeline(whole *explain.Node, definition *v1alpha1.PipelineDefi
 func (l *loader) step(node *explain.Node, spec *v1alpha1.Node, definition *v1alpha1.PipelineDefinition) *step {
 	s := &step{Node: node, spec: spec}
 	node.Output = outputOf(spec)
+	if spec.Type != v1alpha1.NodeScript || spec.Template != nil {
+		flow, _ := l.templates.Flow(spec) // What is wrong with the node is found below.
+		s.uses, s.provides = flow.Uses, flow.Provides
+	}
 	switch spec.Type {
 	case v1alpha1.NodeCalculator:
-		node.Kind, node.Complete = explain.Calculator, true
-		flow, _ := l.templates.Flow(spec) // An unknown calculator provides nothing.
-		for _, key := range flow.Provides {
+		node.Kind = explain.Calculator
+		for _, key := range s.provides {
 			node.Columns = append(node.Columns, explain.Column{Name: key})
 		}
 	case v1alpha1.NodePipeline:
@@ -80,6 +86,9 @@ func (l *loader) step(node *explain.Node, spec *v1alpha1.Node, definition *v1alp
 	default:
 		node.Kind = explain.Model
 		dialect := l.dialectOf(node, spec.Source)
+		if spec.Template != nil {
+			l.settings[NodeName(v1alpha1.KindTemplate, spec.Template.ID)] = setting{dialect, definition.Parameters}
+		}
 		if s.Tables, s.fills = l.statement(node, spec, dialect, definition.Parameters); node.Unreadable != "" {
 			l.warn(node, "%s", node.Unreadable)
 		}
@@ -101,7 +110,27 @@ func (l *loader) script(s *step) {
 	var flow plan.Flow
 	flow.AddScript(s.spec, &template.Contract)
 	s.Tables, s.Template, s.Text = flow.Tables, template, template.Body
-	describeScript(s.Node, template)
+	if describeScript(s.Node, template); s.spec.ContextKey != "" {
+		s.Columns = []explain.Column{{Name: s.spec.ContextKey}}
+	}
+}
+
+// linkValues links each value that a step takes to the column of the step that provides it.
+func linkValues(steps []*step) {
+	providers := map[string]explain.ColumnID{}
+	for _, s := range steps {
+		for _, key := range s.provides {
+			providers[key] = explain.ColumnID{Node: s.Name, Column: key}
+		}
+	}
+	for _, s := range steps {
+		s.Binds = map[string]explain.ColumnID{}
+		for _, key := range s.uses {
+			if from, provided := providers[key]; provided {
+				s.Binds[key] = from
+			}
+		}
+	}
 }
 
 func describeScript(node *explain.Node, template *v1alpha1.TemplateDefinition) {

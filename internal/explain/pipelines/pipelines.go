@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
@@ -19,7 +20,7 @@ type Contents struct {
 	// Catalog answers for the pins and the datasources.
 	Catalog  plan.Catalog
 	Settings *v1alpha1.WorkspaceSpec
-	// Objects are a working copy or a version of each id, and the Endpoints and Schedules. Of two
+	// Objects are a working copy or a version of each id, and the Endpoints, Schedules and LakeTables. Of two
 	// with one id the later counts. Objects of other kinds are passed over.
 	Objects []v1alpha1.Object
 	// Files has the file that an object was read from, if it was.
@@ -69,20 +70,38 @@ type loader struct {
 	templates *plan.Templates
 	objects   map[string]v1alpha1.Object
 	nodes     map[string]*explain.Node
+	// settings has, for each template, what a node that pins it gives it.
+	settings map[string]setting
+}
+
+// setting is what a template needs around it to be read.
+type setting struct {
+	dialect    v1alpha1.Dialect
+	parameters map[string]v1alpha1.Parameter
 }
 
 // Load never fails: what is missing or faulty gives a warning.
 func Load(contents Contents) *explain.Project {
 	l := &loader{
 		Contents: contents, project: &explain.Project{Name: contents.Name}, templates: plan.NewTemplates(contents.Catalog),
-		objects: map[string]v1alpha1.Object{}, nodes: map[string]*explain.Node{},
+		objects: map[string]v1alpha1.Object{}, nodes: map[string]*explain.Node{}, settings: map[string]setting{},
 	}
 	for _, object := range contents.Objects {
 		l.objects[nameOf(object)] = object
 	}
 	delete(l.objects, "")
-	for _, name := range slices.Sorted(maps.Keys(l.objects)) {
-		l.object(&explain.Node{Name: name, Path: l.Files[l.objects[name]]}, l.objects[name])
+	// Templates come last, once it is known what pins them.
+	for _, templates := range []bool{false, true} {
+		for _, name := range slices.Sorted(maps.Keys(l.objects)) {
+			if strings.HasPrefix(name, prefixes[v1alpha1.KindTemplate]) == templates {
+				l.object(&explain.Node{Name: name, Path: l.Files[l.objects[name]]}, l.objects[name])
+			}
+		}
+	}
+	for _, object := range contents.Objects {
+		if table, isTable := object.(*v1alpha1.LakeTable); isTable {
+			l.lakeTable(table)
+		}
 	}
 	if contents.Settings != nil {
 		for _, message := range l.project.Business.ReadWorkspace(contents.Settings) {
@@ -154,8 +173,8 @@ func (l *loader) template(node *explain.Node, definition *v1alpha1.TemplateDefin
 	case definition.IsScript():
 		describeScript(node, definition)
 	case !definition.Library:
-		l.statement(node, &v1alpha1.Node{SQL: definition.Body, Imports: definition.Imports}, cmp.Or(definition.Dialect, v1alpha1.DuckDB), nil)
-		node.Unreadable = "" // without a pipeline, its parameters' types are not known
+		in, spec := l.settings[node.Name], &v1alpha1.Node{SQL: definition.Body, Imports: definition.Imports}
+		l.statement(node, spec, cmp.Or(definition.Dialect, in.dialect, v1alpha1.DuckDB), in.parameters)
 	}
 	l.needsPinned(node, definition)
 }

@@ -59,7 +59,11 @@ func addWriter(table, writer *explain.Node, fills bool) {
 func (l *loader) linkStored(s *step) {
 	s.Node.Tables = map[string]string{}
 	for _, table := range s.Tables.Reads {
-		if node := l.stored(s.spec.Source, table); node != nil {
+		name := table
+		if s.spec.Delivery != nil && table == "delivery" {
+			name = strings.ToLower(s.spec.Delivery.Feed)
+		}
+		if node := l.stored(s.spec.Source, name); node != nil {
 			if s.Node.Tables[table] = node.Name; !slices.Contains(s.Changes, table) {
 				s.Parents = append(s.Parents, node.Name)
 			}
@@ -103,6 +107,17 @@ func (l *loader) stored(datasource, table string) *explain.Node {
 		l.add(&explain.Node{Name: name, Kind: explain.Source, Short: table, Group: datasource})
 	}
 	return l.nodes[name]
+}
+
+// lakeTable says of a table what its LakeTable does.
+func (l *loader) lakeTable(table *v1alpha1.LakeTable) {
+	spec := &table.Spec
+	if node := l.stored(spec.Datasource, strings.ToLower(table.Table())); node != nil {
+		node.Description, node.Path = spec.Description, l.Files[table]
+		for _, column := range spec.Columns {
+			node.Columns = append(node.Columns, explain.Column{Name: column.Name, Type: column.Type})
+		}
+	}
 }
 
 func (l *loader) dialectOf(node *explain.Node, datasource string) v1alpha1.Dialect {

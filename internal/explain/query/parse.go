@@ -90,7 +90,7 @@ func contain(err *error) {
 // family is the dialect whose spellings this one has.
 func (d Dialect) family() Dialect {
 	switch d := Dialect(strings.ToLower(string(d))); d {
-	case Postgres, MySQL, Snowflake, BigQuery, Redshift, Spark, Trino:
+	case Postgres, MySQL, SQLite, Snowflake, BigQuery, Redshift, Spark, Trino:
 		return d
 	case "databricks", "hive", "glue":
 		return Spark

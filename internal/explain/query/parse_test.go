@@ -49,6 +49,8 @@ var spellings = []example{
 		"from t where a not regexp 'x' || b group by c with rollup",
 		"SELECT group_concat(DISTINCT a, separator := ';' ORDER BY a DESC), CAST(a AS SIGNED INTEGER), timestampdiff('day', a, b) " +
 			"FROM t WHERE a NOT REGEXP 'x' OR b GROUP BY GROUPING SETS ((), (c))"},
+	{SQLite, "select [order date], `a`, doc->'k' = 1 from t join u limit :skip, :take",
+		`SELECT "order date", a, doc -> 'k' = 1 FROM t INNER JOIN u ON true LIMIT :take OFFSET :skip`},
 	{BigQuery, "select * except (a), safe_cast(b as array<int64>), r'\\d', '''it's''', date(ts, 'UTC') from `my-project.shop.orders`",
 		`SELECT * EXCLUDE (a), TRY_CAST(b AS ARRAY<INT64>), '\d', 'it''s', date(ts, 'UTC') FROM "my-project".shop.orders`},
 	{BigQuery, "select array_agg(a ignore nulls order by b limit 1)[offset(0)], struct(a as x), date_trunc(d, week(monday)) from my-project.shop.t",

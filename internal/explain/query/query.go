@@ -11,6 +11,7 @@ const (
 	DuckDB    Dialect = "duckdb"
 	Postgres  Dialect = "postgres"
 	MySQL     Dialect = "mysql"
+	SQLite    Dialect = "sqlite"
 	Snowflake Dialect = "snowflake"
 	BigQuery  Dialect = "bigquery"
 	Redshift  Dialect = "redshift"

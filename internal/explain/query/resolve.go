@@ -151,7 +151,7 @@ func (r *resolver) selection(q *Query, s *scope) {
 
 // aliasesAnywhere reports whether an alias may be used later in its own select list, and in WHERE.
 func (r *resolver) aliasesAnywhere() bool {
-	return r.dialect == DuckDB || r.dialect == Snowflake || r.dialect == Redshift || r.dialect == Spark
+	return slices.Contains([]Dialect{DuckDB, SQLite, Snowflake, Redshift, Spark}, r.dialect)
 }
 
 func resultRef(column *Column) Expr { return refTo(nil, column) }

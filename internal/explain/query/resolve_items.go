@@ -129,7 +129,7 @@ func (r *resolver) covered(star *Star, s *scope) []*Ref {
 	for _, name := range star.Exclude {
 		excluded[fold(name)] = true
 	}
-	// A merged column comes first, except that DuckDB leaves it where the left side has it.
+	// A merged column comes first, except that DuckDB and SQLite leave it where the left side has it.
 	refs, placed := []*Ref{}, map[*Ref]bool{}
 	for _, rel := range relations {
 		if r.columns += len(rel.columns); rel.hidden || r.exhausted() {
@@ -142,7 +142,7 @@ func (r *resolver) covered(star *Star, s *scope) []*Ref {
 			}
 			if !rel.shared[key] {
 				refs = append(refs, ref)
-			} else if merged := sharedAs(shared, key); merged != nil && !placed[merged] && r.dialect == DuckDB {
+			} else if merged := sharedAs(shared, key); merged != nil && !placed[merged] && (r.dialect == DuckDB || r.dialect == SQLite) {
 				refs, placed[merged] = append(refs, merged), true
 			}
 		}

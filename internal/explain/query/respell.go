@@ -70,7 +70,7 @@ func (s *speller) rewrite() bool {
 	case p.Kind == sqltext.Literal:
 		return s.speaks(MySQL, BigQuery, Spark, Snowflake, Redshift) && s.replace(1, literal(unescape(p.Text)))
 	case p.Kind == sqltext.Quoted:
-		return s.structFields() || p.Text[0] == '`' && s.replace(1, s.backquoted(p)...)
+		return s.structFields() || p.Text[0] != '"' && s.replace(1, s.requoted(p))
 	case p.isNumber():
 		return s.number()
 	case p.Kind == sqltext.Word:
@@ -100,12 +100,12 @@ func unescape(token string) string {
 	return escapes.Replace(strings.ReplaceAll(text, quote+quote, quote))
 }
 
-// backquoted respells a name. In BigQuery one pair of quotes may hold a whole path.
-func (s *speller) backquoted(p piece) []piece {
+// requoted respells a name in other quotes. In BigQuery one pair may hold a whole path.
+func (s *speller) requoted(p piece) piece {
 	if s.dialect != BigQuery {
-		return []piece{identifier(p.Name())}
+		return identifier(p.Name())
 	}
-	return []piece{verbatim(joined(strings.Split(p.Name(), "."), ".", func(part string) string { return identifier(part).Text }))}
+	return verbatim(joined(strings.Split(p.Name(), "."), ".", func(part string) string { return identifier(part).Text }))
 }
 
 var (
@@ -158,7 +158,10 @@ func (s *speller) keyword() bool {
 			return s.replace(2)
 		}
 	case "limit":
-		return s.peek(2).is(",") && len(s.ahead) == 4 && s.replace(1, p) && s.replace(2) && s.replace(1, s.peek(0), verbatim("OFFSET"), next)
+		if s.peek(2).is(",") && len(s.ahead) == 4 { // LIMIT offset, count
+			s.ahead = []piece{s.peek(3), verbatim("OFFSET"), next}
+			return s.replace(0, p)
+		}
 	case "as":
 		return s.as()
 	case "with":

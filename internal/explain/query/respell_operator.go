@@ -24,6 +24,7 @@ func (s *speller) spelled(text string) bool {
 var symbolOperators = map[Dialect][][2]string{
 	Postgres: {{"->>"}, {"->"}, {"#>>"}, {"#>"}, {"#-"}, {"#"}, {"?|"}, {"?&"}, {"?"}, {"@?"}},
 	MySQL:    {{"->>"}, {"->"}, {"<=>", "IS NOT DISTINCT FROM"}, {"||", "OR"}, {"&&", "AND"}, {"^", "XOR"}},
+	SQLite:   {{"->>"}, {"->"}},
 	Spark:    {{"<=>", "IS NOT DISTINCT FROM"}, {"^", "XOR"}},
 	BigQuery: {{"^", "XOR"}},
 }
@@ -78,7 +79,7 @@ func (s *speller) wordOperator() bool {
 	case p.is("rlike", "regexp") && s.last().is("not"):
 		s.takeBack()
 		return s.replace(1, operator("NOT "+strings.ToUpper(p.word)))
-	case !s.speaks(MySQL, Spark, Snowflake) || !s.last().endsValue() || next.is(",", "from") || len(s.ahead) == 1:
+	case !s.speaks(MySQL, SQLite, Spark, Snowflake) || !s.last().endsValue() || next.is(",", "from") || len(s.ahead) == 1:
 		return false
 	case p.is("rlike", "regexp", "xor"):
 		return s.replace(1, operator(strings.ToUpper(p.word)))

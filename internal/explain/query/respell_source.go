@@ -23,7 +23,7 @@ func (s *speller) source() bool {
 		return s.replace(1)
 	case p.is("use", "force", "ignore") && next.is("index", "key"):
 		return s.replace(find(s.ahead, "(") + 1) // a hint changes no row
-	case p.is("join", "straight_join") && s.speaks(BigQuery, MySQL, Snowflake, Spark):
+	case p.is("join", "straight_join") && s.speaks(BigQuery, MySQL, SQLite, Snowflake, Spark):
 		return s.join()
 	case p.is("unnest") && next.is("(") && s.dialect == BigQuery:
 		return s.unnestWithOffset()

@@ -6,6 +6,8 @@ import "slices"
 type Trail struct {
 	// Columns are columns of tables. A Rest is among them where unknown ones are passed on.
 	Columns []*Column
+	// Binds are the names of the :name values on the way.
+	Binds []string
 	// Unknown says that there may be others: a name was not resolved, or a macro was met.
 	Unknown bool
 	// Steps counts the expressions on the way.
@@ -55,6 +57,8 @@ func (t *Trail) expr(e Expr) {
 			} else if !e.Local {
 				t.Unknown = true
 			}
+		case *Param:
+			t.Binds = append(t.Binds, e.Name)
 		case *Star:
 			t.Unknown = t.Unknown || e.Pattern != nil
 			for _, ref := range e.covers {
