@@ -68,6 +68,7 @@ func TestAChangeReachesWhatIsMadeFromAColumnAndAllThatItFilters(t *testing.T) {
 	g.Expect(graph.Impact("raw", "status").Nodes).To(Equal([]string{"staged", "paid", "report"}))
 	g.Expect(graph.Impact("raw", "unread").Nodes).To(Equal([]string{"staged"}))
 	g.Expect(graph.Impact("paid", "id").Nodes).To(BeEmpty())
+	g.Expect(graphOf("raw", "sorted: select a from raw order by b", "next: select a from sorted").Impact("raw", "b").Nodes).To(Equal([]string{"sorted"}))
 	g.Expect(graph.Impact("paid").Owners).To(Equal([]string{"owner of paid", "owner of report"}))
 	g.Expect(fmt.Sprint(graph.Impact("raw", "tax").Columns)).To(Equal("[staged.tax paid.net report.revenue]"))
 }

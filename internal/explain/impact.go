@@ -96,7 +96,8 @@ func (g *Graph) spread(name string, columns []string) []ColumnID {
 	})
 }
 
-// touched stands in for a column of a pipeline in which something changes, though its result may not.
+// touched stands in for a column of a node that is reached although its result may stay the same: a
+// pipeline in which something changes, or a query that only sorts by the column.
 const touched = "\x00"
 
 // spreader takes a change one step further.
@@ -119,11 +120,17 @@ func (s spreader) from(id ColumnID) (next []ColumnID) {
 	if v := s.vertex(id.Node); v.Node != nil && s.vertex(v.Group).isPipeline() {
 		next = append(next, ColumnID{v.Group, touched})
 	}
+	if id.Column == touched && !s.vertex(id.Node).isPipeline() {
+		return next
+	}
 	for _, name := range s.Children(id.Node) {
 		child := s.vertices[name]
 		if id.Column == "" || s.decides(id, child) {
 			next = append(next, ColumnID{Node: name})
 			continue
+		}
+		if child.names(id) {
+			next = append(next, ColumnID{name, touched})
 		}
 		for _, column := range child.columns {
 			if column.Unknown && child.query != nil {
@@ -164,8 +171,16 @@ func (s spreader) decides(id ColumnID, child *vertex) bool {
 
 func (v *vertex) isPipeline() bool { return v.Node != nil && v.Kind == Pipeline }
 
-// mentions reports whether a name is anywhere in the node's text, or in its macros'.
+// names reports whether a node's query names a parent's column, and so would fail without it.
+func (v *vertex) names(id ColumnID) bool {
+	return v.query != nil && slices.ContainsFunc(v.query.Tables(), func(table *query.Table) bool {
+		isIt := func(name string) bool { return strings.EqualFold(name, id.Column) }
+		return table.Node == id.Node && slices.ContainsFunc(table.Used(), isIt)
+	}) && v.mentions(id.Column) // a * uses every column
+}
+
+// mentions reports whether a name is anywhere in the node's text, its SQL or its macros.
 func (n *Node) mentions(name string) bool {
 	has := func(text string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(name)) }
-	return has(n.Text) || slices.ContainsFunc(slices.Collect(maps.Values(n.Macros)), has)
+	return has(n.Text) || has(n.SQL) || slices.ContainsFunc(slices.Collect(maps.Values(n.Macros)), has)
 }
