@@ -146,7 +146,7 @@ test("a dashboard's draft is seen at work before it is released", async ({ page,
   const tiles = [{ id: "answer", source: "answer", kpi: { value: "answer" } }];
   await workspace.apply(
     query("ops.answer", "SELECT 6 * 7 AS answer"),
-    manifest("Dashboard", "ops.board", { sources, tiles }),
+    manifest("Dashboard", "ops.board", { sources, tiles, previewDrafts: true }),
   );
   await workspace.ready("dashboard/ops.board");
   await workspace.signIn(page, "releaser", "/dashboards/ops.board/release");

@@ -18,6 +18,7 @@ export function Diff({ label, language, before, after }: Props) {
       unifiedMergeView({
         original: before.trimEnd(),
         mergeControls: false,
+        gutter: false,
         collapseUnchanged: { margin: 3 },
         diffConfig: { scanLimit: 5000 },
       }),

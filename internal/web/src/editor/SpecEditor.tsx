@@ -58,10 +58,10 @@ export function SpecEditor({ family, initialText, onChange, problems, view, onVi
             }}
           />
         )}
-        {family.prefix === "pipeline" && <GraphPreview valid={verdict?.valid as PipelineDefinition | undefined} />}
         <Loaded query={problems} label="Checking">
           {({ marks, text }) => <ProblemList marks={marks} text={text} view={view} />}
         </Loaded>
+        {family.prefix === "pipeline" && <GraphPreview valid={verdict?.valid as PipelineDefinition | undefined} />}
       </aside>
     </div>
   );

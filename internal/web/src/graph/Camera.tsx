@@ -6,6 +6,7 @@ import { nodeSize } from "./layout";
 const padding = 20;
 /** A large graph is not shrunk until it cannot be read. It is dragged instead. */
 const leastZoom = 0.6;
+const readableZoom = 0.85;
 
 /** A graph of more nodes may not fit, and those out of sight cannot be tabbed to. */
 const mostWithoutFinder = 8;
@@ -64,7 +65,7 @@ export function Camera({ frame, box, nodes, selected, onSelect }: Props) {
 /** All of the graph in the middle, or its start if it is too wide. */
 function overview(box: Rect, { width, height }: DOMRect): Viewport {
   const fitting = Math.min((width - 2 * padding) / box.width, (height - 2 * padding) / box.height);
-  const zoom = Math.min(Math.max(fitting, leastZoom), 1);
+  const zoom = fitting < leastZoom ? readableZoom : Math.min(fitting, 1);
   const left = Math.max((width - box.width * zoom) / 2, padding);
   return { x: left - box.x * zoom, y: (height - box.height * zoom) / 2 - box.y * zoom, zoom };
 }
