@@ -25,7 +25,10 @@ test("a dbt model has its story, its lineage and sample rows", async ({ page, pr
   await expect(page.getByRole("figure", { name: "Lineage of revenue" })).toContainText("shop.payments");
   await expectToFit(page, "project-lineage");
 
-  await page.getByRole("figure", { name: "Its neighbours" }).getByRole("button", { name: /^orders Model/ }).click();
+  await page
+    .getByRole("figure", { name: "Its neighbours" })
+    .getByRole("button", { name: /^orders Model/ })
+    .click();
   await expect(page.getByRole("heading", { name: "orders", exact: true })).toBeVisible();
   await page.getByRole("tab", { name: "Impact" }).click();
   await expect(panel).toContainText("board_report");

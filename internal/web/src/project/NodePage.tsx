@@ -12,16 +12,14 @@ import { DialogButton } from "../ui/DialogButton";
 import { Disclosure } from "../ui/Disclosure";
 import { Checkbox } from "../ui/Form";
 import { sentence } from "../ui/format";
-import { Facts, LoadedPage, Page } from "../ui/Page";
+import { type Crumb, Facts, LoadedPage, Page } from "../ui/Page";
 import { Tabs } from "../ui/Tabs";
 import { DescribeDialog } from "./DescribeDialog";
 import { Impact } from "./Impact";
 import { ProjectGraph } from "./ProjectGraph";
-import { nodePath, useMayWrite, useProject } from "./project";
+import { nodePath, useMayWrite, useNodesTitle, useProject } from "./project";
 import { SampleRows } from "./SampleRows";
 import "./project.css";
-
-const crumbs = [{ label: "Graph", to: "/graph" }];
 
 export default function NodePage() {
   const name = usePathParam("name");
@@ -29,6 +27,7 @@ export default function NodePage() {
 }
 
 function Named({ name }: { name: string }) {
+  const crumbs = [{ label: useNodesTitle(), to: "/nodes" }];
   const [wording] = useQueryParam("wording");
   const input = { node: name, business: wording === "business" };
   return (
@@ -37,12 +36,12 @@ function Named({ name }: { name: string }) {
       title={name}
       crumbs={crumbs}
     >
-      {(explanation) => <Opened of={explanation} />}
+      {(explanation) => <Opened of={explanation} crumbs={crumbs} />}
     </LoadedPage>
   );
 }
 
-function Opened({ of }: { of: Explanation }) {
+function Opened({ of, crumbs }: { of: Explanation; crumbs: Crumb[] }) {
   const { node } = of;
   const [tab, setTab] = useQueryParam("tab");
   const mayWrite = useMayWrite();

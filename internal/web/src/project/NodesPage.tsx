@@ -6,7 +6,7 @@ import { sentence } from "../ui/format";
 import { Page } from "../ui/Page";
 import { Empty, Loaded } from "../ui/States";
 import { type Column, More, Table, Titled } from "../ui/Table";
-import { nodePath, useProject } from "./project";
+import { nodePath, useNodesTitle } from "./project";
 
 interface Row {
   node: string;
@@ -28,7 +28,7 @@ const columns: Column<Row>[] = [
 export default function NodesPage() {
   const [q] = useQueryParam("q");
   return (
-    <Page title={useProject()?.kind === "dbt" ? "Models" : "Nodes"}>
+    <Page title={useNodesTitle()}>
       <Filters>
         <TextFilter label="Search" param="q" placeholder="A name, a column or a word" />
       </Filters>

@@ -3,6 +3,7 @@ import { useEffect, useRef } from "react";
 import { queryClient, useApi } from "../api/hooks";
 import { type Destination, Shell } from "../shell/Shell";
 import { Notice } from "../ui/States";
+import { useNodesTitle } from "./project";
 
 /** Files change under the page, and agents propose at any time. */
 const watching = { refetchInterval: 1500 };
@@ -14,7 +15,7 @@ export function ProjectShell() {
   useRereadOn(project?.revision);
   const destinations: Destination[] = [
     { to: "/graph", label: "Graph", icon: Network },
-    { to: "/nodes", label: isDbt ? "Models" : "Nodes", icon: Table2 },
+    { to: "/nodes", label: useNodesTitle(), icon: Table2 },
     { to: "/glossary", label: "Glossary and rules", icon: BookOpen },
     ...(isDbt
       ? [{ to: "/proposals", label: "Proposals", icon: GitPullRequest, count: pending.data?.items.length }]

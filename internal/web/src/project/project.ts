@@ -13,6 +13,10 @@ export function useMayWrite(): boolean {
   return Boolean(project?.signed_in && !project.read_only);
 }
 
+export function useNodesTitle(): string {
+  return useProject()?.kind === "manifests" ? "Nodes" : "Models";
+}
+
 export function nodePath(name: string): string {
   return `/nodes/${encodeURIComponent(name)}`;
 }

@@ -18,6 +18,7 @@ const tones: Record<string, Tone> = {
   APPROVED: "accent",
   SUCCEEDED: "good",
   RELEASED: "good",
+  ACCEPTED: "good",
   DRAFT: "warn",
   ABORTED: "warn",
   MISSED: "warn",

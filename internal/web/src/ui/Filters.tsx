@@ -12,16 +12,21 @@ export function Filters({ children }: { children: ReactNode }) {
   );
 }
 
-/** A text field that reports a value only on Enter, or as the focus leaves: half a value asks for nothing. */
+/** A text field that reports a value on Enter, or as the focus leaves: half a value asks for nothing. */
 export function PatientField({ value, onChange, ...field }: ComponentProps<typeof TextField>) {
   const [typed, setTyped] = useState({ over: value, text: value });
   if (typed.over !== value) setTyped({ over: value, text: value });
   const report = () => typed.text !== value && onChange(typed.text);
+  const type = (text: string) => {
+    setTyped({ over: value, text });
+    // A date from the picker is whole, and so is a search that was cleared.
+    if (field.type === "date" ? /^[1-9]\d{3}-/.test(text) : field.type === "search" && text === "") onChange(text);
+  };
   return (
     <TextField
       {...field}
       value={typed.text}
-      onChange={(text) => setTyped({ over: value, text })}
+      onChange={type}
       onBlur={report}
       onKeyDown={(event) => event.key === "Enter" && report()}
     />
