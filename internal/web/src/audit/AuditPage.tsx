@@ -6,10 +6,11 @@ import { Actor } from "../ui/Actor";
 import { Badge } from "../ui/Badge";
 import { DialogButton } from "../ui/DialogButton";
 import { Filters, TextFilter } from "../ui/Filters";
+import { ListTable } from "../ui/ListTable";
 import { Page } from "../ui/Page";
 import { PeriodFilter, useSince } from "../ui/period";
-import { Empty, Loaded } from "../ui/States";
-import { type Column, More, Table } from "../ui/Table";
+import { Empty } from "../ui/States";
+import type { Column } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { EventDialog } from "./EventDialog";
 import { type AuditEvent, headline, subjectOf } from "./event";
@@ -40,18 +41,13 @@ export default function AuditPage() {
           ))}
         </datalist>
       ))}
-      <Loaded query={events}>
-        {(rows) => (
-          <Table
-            label="Audit events"
-            rows={rows}
-            columns={columns}
-            keyOf={(row) => row.seq}
-            empty={<Empty icon={ScrollText} title={params.size ? "No event matches" : "Nothing has happened yet"} />}
-          />
-        )}
-      </Loaded>
-      <More of={events} />
+      <ListTable
+        label="Audit events"
+        list={events}
+        columns={columns}
+        keyOf={(row) => row.seq}
+        empty={<Empty icon={ScrollText} title={params.size ? "No event matches" : "Nothing has happened yet"} />}
+      />
     </Page>
   );
 }

@@ -2,10 +2,11 @@ import { Database, Plus } from "lucide-react";
 import { useList } from "../api/hooks";
 import { May } from "../session/session";
 import { DialogButton } from "../ui/DialogButton";
+import { ListTable } from "../ui/ListTable";
 import { Page } from "../ui/Page";
 import { Readiness } from "../ui/Readiness";
-import { Empty, Loaded } from "../ui/States";
-import { type Column, More, Table } from "../ui/Table";
+import { Empty } from "../ui/States";
+import type { Column } from "../ui/Table";
 import { DatasourceDialog } from "./DatasourceDialog";
 import { type Datasource, dialectLabel, writersLabel } from "./datasource";
 
@@ -31,23 +32,18 @@ export default function DatasourcesPage() {
         </May>
       }
     >
-      <Loaded query={datasources}>
-        {(rows) => (
-          <Table
-            label="Datasources"
-            rows={rows}
-            columns={columns}
-            keyOf={({ name }) => name}
-            linkOf={({ name }) => `/datasources/${name}`}
-            empty={
-              <Empty icon={Database} title="No datasources yet">
-                An admin registers a database, a file or a lake under a name that pipelines can use.
-              </Empty>
-            }
-          />
-        )}
-      </Loaded>
-      <More of={datasources} />
+      <ListTable
+        label="Datasources"
+        list={datasources}
+        columns={columns}
+        keyOf={({ name }) => name}
+        linkOf={({ name }) => `/datasources/${name}`}
+        empty={
+          <Empty icon={Database} title="No datasources yet">
+            An admin registers a database, a file or a lake under a name that pipelines can use.
+          </Empty>
+        }
+      />
     </Page>
   );
 }

@@ -6,10 +6,11 @@ import { May } from "../session/session";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { DialogButton } from "../ui/DialogButton";
+import { ListTable } from "../ui/ListTable";
 import { Page } from "../ui/Page";
 import { Readiness } from "../ui/Readiness";
-import { Empty, ErrorNotice, Loaded } from "../ui/States";
-import { type Column, More, Table, Titled } from "../ui/Table";
+import { Empty, ErrorNotice } from "../ui/States";
+import { type Column, Titled } from "../ui/Table";
 import { EndpointDialog } from "./EndpointDialog";
 import { type Endpoint, problemOf } from "./endpoint";
 
@@ -52,19 +53,14 @@ export default function EndpointsPage() {
       }
     >
       <ErrorNotice error={describe.error} />
-      <Loaded query={endpoints}>
-        {(rows) => (
-          <Table
-            label="Endpoints"
-            rows={rows}
-            columns={columns}
-            keyOf={({ name }) => name}
-            linkOf={({ name }) => `/endpoints/${name}`}
-            empty={<Empty icon={Globe} title="No endpoints yet" />}
-          />
-        )}
-      </Loaded>
-      <More of={endpoints} />
+      <ListTable
+        label="Endpoints"
+        list={endpoints}
+        columns={columns}
+        keyOf={({ name }) => name}
+        linkOf={({ name }) => `/endpoints/${name}`}
+        empty={<Empty icon={Globe} title="No endpoints yet" />}
+      />
     </Page>
   );
 }

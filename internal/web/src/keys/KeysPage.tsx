@@ -6,9 +6,10 @@ import { Actor } from "../ui/Actor";
 import { Badge } from "../ui/Badge";
 import { DialogButton } from "../ui/DialogButton";
 import { number, sentence } from "../ui/format";
+import { ListTable } from "../ui/ListTable";
 import { Page } from "../ui/Page";
-import { Empty, Loaded } from "../ui/States";
-import { type Column, More, Table } from "../ui/Table";
+import { Empty } from "../ui/States";
+import type { Column } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { hasRole, isKind, kinds } from "./kinds";
 import { NewKeyDialog } from "./NewKeyDialog";
@@ -52,22 +53,17 @@ export default function KeysPage() {
         </DialogButton>
       }
     >
-      <Loaded query={keys}>
-        {(rows) => (
-          <Table
-            label="Keys"
-            rows={rows}
-            columns={columns}
-            keyOf={(key) => key.id}
-            empty={
-              <Empty icon={KeyRound} title="No keys yet">
-                Make one for an agent, and it can start drafting pipelines.
-              </Empty>
-            }
-          />
-        )}
-      </Loaded>
-      <More of={keys} />
+      <ListTable
+        label="Keys"
+        list={keys}
+        columns={columns}
+        keyOf={(key) => key.id}
+        empty={
+          <Empty icon={KeyRound} title="No keys yet">
+            Make one for an agent, and it can start drafting pipelines.
+          </Empty>
+        }
+      />
     </Page>
   );
 }

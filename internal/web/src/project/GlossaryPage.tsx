@@ -4,9 +4,10 @@ import { useAction, useList } from "../api/hooks";
 import { FormDialog } from "../ui/Dialog";
 import { DialogButton } from "../ui/DialogButton";
 import { TextArea, TextField } from "../ui/Form";
+import { ListTable } from "../ui/ListTable";
 import { Page, Section } from "../ui/Page";
-import { Empty, Loaded } from "../ui/States";
-import { type Column, More, Table, Titled } from "../ui/Table";
+import { Empty } from "../ui/States";
+import { type Column, Titled } from "../ui/Table";
 import { useFields } from "../ui/useFields";
 import { useMayWrite } from "./project";
 
@@ -53,32 +54,22 @@ export default function GlossaryPage() {
       description="Stories use the glossary's words. A review names each rule that a change touches."
     >
       <Section title="Glossary" actions={mayWrite && add}>
-        <Loaded query={terms}>
-          {(rows) => (
-            <Table
-              label="Glossary"
-              rows={rows}
-              columns={mayWrite ? [...termColumns, editColumn] : termColumns}
-              keyOf={({ name = "", place }) => `${place} ${name}`}
-              empty={<Empty icon={BookOpen} title="No terms yet" />}
-            />
-          )}
-        </Loaded>
-        <More of={terms} />
+        <ListTable
+          label="Glossary"
+          list={terms}
+          columns={mayWrite ? [...termColumns, editColumn] : termColumns}
+          keyOf={({ name = "", place }) => `${place} ${name}`}
+          empty={<Empty icon={BookOpen} title="No terms yet" />}
+        />
       </Section>
       <Section title="Business rules">
-        <Loaded query={rules}>
-          {(rows) => (
-            <Table
-              label="Business rules"
-              rows={rows}
-              columns={ruleColumns}
-              keyOf={({ id = "" }) => id}
-              empty={<Empty icon={Scale} title="No rules yet" />}
-            />
-          )}
-        </Loaded>
-        <More of={rules} />
+        <ListTable
+          label="Business rules"
+          list={rules}
+          columns={ruleColumns}
+          keyOf={({ id = "" }) => id}
+          empty={<Empty icon={Scale} title="No rules yet" />}
+        />
       </Section>
     </Page>
   );

@@ -5,9 +5,10 @@ import { useQueryParam } from "../shell/routing";
 import { Status } from "../ui/Badge";
 import { Filters, SelectFilter } from "../ui/Filters";
 import { sentence } from "../ui/format";
+import { ListTable } from "../ui/ListTable";
 import { Page } from "../ui/Page";
-import { Empty, Loaded } from "../ui/States";
-import { type Column, More, Table, Titled } from "../ui/Table";
+import { Empty } from "../ui/States";
+import { type Column, Titled } from "../ui/Table";
 import { Time } from "../ui/Time";
 
 const statuses = ["pending", "accepted", "rejected", "superseded"].map((value) => ({ value, label: sentence(value) }));
@@ -32,19 +33,14 @@ export default function ProposalsPage() {
       <Filters>
         <SelectFilter label="Status" param="status" options={[{ value: "", label: "Any" }, ...statuses]} />
       </Filters>
-      <Loaded query={proposals}>
-        {(rows) => (
-          <Table
-            label="Proposals"
-            rows={rows}
-            columns={columns}
-            keyOf={({ id }) => id}
-            linkOf={({ id }) => `/proposals/${id}`}
-            empty={none}
-          />
-        )}
-      </Loaded>
-      <More of={proposals} />
+      <ListTable
+        label="Proposals"
+        list={proposals}
+        columns={columns}
+        keyOf={({ id }) => id}
+        linkOf={({ id }) => `/proposals/${id}`}
+        empty={none}
+      />
     </Page>
   );
 }

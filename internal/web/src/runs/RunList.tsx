@@ -3,8 +3,9 @@ import type { Input } from "../api/client";
 import { useList } from "../api/hooks";
 import type { Run } from "../execution/useRun";
 import { Status } from "../ui/Badge";
-import { Empty, Loaded } from "../ui/States";
-import { type Column, More, Table, Titled } from "../ui/Table";
+import { ListTable } from "../ui/ListTable";
+import { Empty } from "../ui/States";
+import { type Column, Titled } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { nameOf, Starter, took, Variant } from "./run";
 
@@ -32,20 +33,13 @@ const columns: Column<Run>[] = [
 export function RunList({ filter, none }: { filter: Input<"executions_list">; none: string }) {
   const runs = useList("executions_list", filter, { refetchInterval: 3000 });
   return (
-    <>
-      <Loaded query={runs}>
-        {(rows) => (
-          <Table
-            label="Runs"
-            rows={rows}
-            columns={columns}
-            keyOf={({ id }) => id}
-            linkOf={({ id }) => `/runs/${id}`}
-            empty={<Empty icon={Activity} title={none} />}
-          />
-        )}
-      </Loaded>
-      <More of={runs} />
-    </>
+    <ListTable
+      label="Runs"
+      list={runs}
+      columns={columns}
+      keyOf={({ id }) => id}
+      linkOf={({ id }) => `/runs/${id}`}
+      empty={<Empty icon={Activity} title={none} />}
+    />
   );
 }

@@ -4,9 +4,10 @@ import { May } from "../session/session";
 import { toneOf } from "../ui/Badge";
 import { DialogButton } from "../ui/DialogButton";
 import { sentence } from "../ui/format";
+import { ListTable } from "../ui/ListTable";
 import { Page } from "../ui/Page";
-import { Empty, Loaded } from "../ui/States";
-import { type Column, More, Table, Titled } from "../ui/Table";
+import { Empty } from "../ui/States";
+import { type Column, Titled } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { BackfillDialog } from "./BackfillDialog";
 import { BackfillList } from "./BackfillList";
@@ -43,23 +44,18 @@ export default function SchedulesPage() {
         </>
       }
     >
-      <Loaded query={schedules}>
-        {(rows) => (
-          <Table
-            label="Schedules"
-            rows={rows}
-            columns={columns}
-            keyOf={({ name }) => name}
-            linkOf={({ name }) => `/schedules/${name}`}
-            empty={
-              <Empty icon={CalendarClock} title="No schedules yet">
-                A schedule runs a released pipeline for each window of time, as that window ends.
-              </Empty>
-            }
-          />
-        )}
-      </Loaded>
-      <More of={schedules} />
+      <ListTable
+        label="Schedules"
+        list={schedules}
+        columns={columns}
+        keyOf={({ name }) => name}
+        linkOf={({ name }) => `/schedules/${name}`}
+        empty={
+          <Empty icon={CalendarClock} title="No schedules yet">
+            A schedule runs a released pipeline for each window of time, as that window ends.
+          </Empty>
+        }
+      />
       <BackfillList />
     </Page>
   );
