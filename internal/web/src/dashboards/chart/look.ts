@@ -3,6 +3,7 @@ import { toJson } from "../../api/json";
 
 /** These stand apart from each other, and from a light or a dark ground. */
 const colorway = ["#5b72e0", "#2fa99a", "#e8a33d", "#d9667b", "#9a72d4", "#58a9dc", "#8aab4f", "#c9805a", "#8790a2"];
+const colorscale = ["#e3e8fb", "#2f43ad"].map((color, end): [number, string] => [end, color]);
 
 type Trace = Record<string, unknown>;
 
@@ -40,7 +41,7 @@ function templateOf(element: HTMLElement): Template {
     tickcolor: ground,
   };
   return {
-    data: { pie: [{ automargin: true, marker: { line: { color: ground, width: 2 } } }] },
+    data: { pie: [{ marker: { line: { color: ground, width: 2 } } }], heatmap: [{ colorscale }] },
     layout: {
       colorway,
       font: { family, color, size: 12 },
