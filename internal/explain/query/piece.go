@@ -204,12 +204,14 @@ func lineAt(pieces []piece, offset int) int {
 	return found
 }
 
+var noSpaceAfter, noSpaceBefore = set("( [ < ."), set("( ) [ ] < > . ,")
+
 // canonical writes pieces so that layout and the case of their words make no difference.
 func canonical(pieces []piece) string {
 	var text strings.Builder
 	previous := "("
 	tokensOf(pieces, func(_, token string, _ int) {
-		if !strings.Contains("([<.", previous) && !strings.Contains("()[]<>.,", token) {
+		if !noSpaceAfter[previous] && !noSpaceBefore[token] {
 			text.WriteByte(' ')
 		}
 		if previous = token; !strings.ContainsAny(token, "'\"`") {

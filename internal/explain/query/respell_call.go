@@ -141,7 +141,7 @@ func (s *speller) aggregate() bool {
 			members = append(members, named(option.word, rest[1:end]...))
 		}
 	}
-	args.inner = append(brackets(members...).inner, order...)
+	args.inner = slices.Concat(brackets(members...).inner, order)
 	return s.replace(taken, name, args)
 }
 
