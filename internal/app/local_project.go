@@ -9,6 +9,7 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/internal/dbt"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
+	"github.com/datapipelines-dev/datapipelines/internal/explain/ai"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/query"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/project"
@@ -28,6 +29,10 @@ func init() {
 		Name: "nodes_sample", Route: "GET /graph/nodes/{node}/sample", Reach: Clients,
 		Summary: "Give a few rows of a node, made in a private DuckDB from the seeds and the files in sample_data. No warehouse is asked.",
 	}, (*localCall).sample)
+	defineOnFolder(Operation{
+		Name: "ai_explain", Route: "POST /graph/nodes/{node}/ai-explanation", Reach: People, Writes: true,
+		Summary: "Send a node's SQL and story to Anthropic, and give its explanation. It takes ANTHROPIC_API_KEY, and answers are kept in .datapipelines.",
+	}, (*localCall).explainWithAI)
 	defineOnFolder(Operation{
 		Name: "docs_save", Route: "PUT /graph/nodes/{node}/docs", Reach: People, Writes: true,
 		Summary: "Write the descriptions of a node and of its columns into its YAML file.",
@@ -71,6 +76,7 @@ func (c *localCall) getProject(context.Context, *struct{}) (*ProjectInfo, error)
 	}
 	if state.DBT != nil {
 		info.Kind, info.Dialect, info.Compiled = "dbt", state.DBT.Dialect, state.DBT.Compiled
+		info.AI = ai.Available() && !c.ReadOnly
 	}
 	return info, nil
 }
@@ -92,9 +98,25 @@ func (c *localCall) find(name string) (*project.State, *explain.Node, error) {
 	return state, node, err
 }
 
+type nodeChoice struct {
+	Node string `json:"node"`
+}
+
+func (c *localCall) explainWithAI(ctx context.Context, in *nodeChoice) (*ai.Explanation, error) {
+	state, node, err := c.find(in.Node)
+	if err != nil {
+		return nil, err
+	}
+	client, err := ai.New(project.Cache{Folder: c.Folder})
+	if err != nil {
+		return nil, err
+	}
+	return client.Explain(ctx, state.Graph, node.Name)
+}
+
 type sampleRequest struct {
-	Node  string `json:"node"`
-	Limit int32  `json:"limit,omitempty" doc:"20 rows by default, 200 at most."`
+	nodeChoice
+	Limit int32 `json:"limit,omitempty" doc:"20 rows by default, 200 at most."`
 }
 
 // SampleRows are the first rows of a node.
@@ -137,7 +159,7 @@ func said(problems *fault.Problems, path, text string, most int) {
 }
 
 type docsEdit struct {
-	Node        string            `json:"node"`
+	nodeChoice
 	Description *string           `json:"description,omitempty" doc:"The node's own. Without it, that stays as it is."`
 	Columns     map[string]string `json:"columns,omitempty" doc:"Descriptions, by the column's name."`
 }

@@ -49,6 +49,7 @@ func (c *context) refer(call *jinja.Call, function string) jinja.Value {
 	if !ok {
 		return call.Opaque(function)
 	}
+	call.Spend(len(c.references))
 	c.note(to)
 	return c.relationTo(to)
 }

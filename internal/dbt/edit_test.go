@@ -29,6 +29,8 @@ var edits = []struct{ name, column, text, file string }{
 	{"a column is added", "id", "New", "models:\n- name: a\n  columns:\n  - name: x\n    tests:\n    - unique # c‹\n  - name: id\n    description: New›\n"},
 	{"an empty list is filled", "id", "New", "models:\n- name: a\n  columns:« []» # c‹\n    - name: id\n      description: New›\n"},
 	{"flow stays flow", "id", "One, two", "models: [{name: a, columns: [{name: x}‹, {name: id, description: \"One, two\"}›]}]\n"},
+	{"a shared column is merged in", "id", "New", "models:\n- name: b\n  columns: [&c {name: id, description: Shared}]\n- name: a\n  columns:\n  - ‹<<: ›*c # c‹\n    description: New›\n"},
+	{"or was so already", "id", "New", "models:\n- name: b\n  columns: [&c {name: id}]\n- name: a\n  columns:\n  - <<: *c‹\n    description: New›\n"},
 	{"an alias is replaced", "", "New", "models:\n- name: b\n  description: &d Shared\n- name: a\n  description: «*d»‹New›\n"},
 }
 

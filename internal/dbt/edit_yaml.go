@@ -14,6 +14,11 @@ import (
 // step goes to a mapping's key or, if it has a name, to the list's item that has the name under that key.
 type step struct{ key, name string }
 
+// leadsTo reports whether an item has the name, itself or through an alias.
+func (s step) leadsTo(item *yaml.Node) bool {
+	return strings.EqualFold(text(at(new(converter).convert(item, 0), s.key)), s.name)
+}
+
 // setting is a text to be put at a place in a YAML file. What is missing of the way there is made.
 type setting struct {
 	steps []step
@@ -118,10 +123,7 @@ func (s *splicer) splice(document *yaml.Node) string {
 			if its, value := member(node, next.key); value != nil {
 				key, found = its, value
 			}
-		} else if at := slices.IndexFunc(node.Content, func(item *yaml.Node) bool {
-			_, name := member(item, next.key)
-			return name != nil && strings.EqualFold(name.Value, next.name)
-		}); at >= 0 {
+		} else if at := slices.IndexFunc(node.Content, next.leadsTo); at >= 0 {
 			found = node.Content[at]
 		}
 		if found == nil {
@@ -136,6 +138,10 @@ func (s *splicer) splice(document *yaml.Node) string {
 func (s *splicer) add(key, node *yaml.Node, rest []step) string {
 	_, name := member(node, "name")
 	switch flow := node.Style&yaml.FlowStyle != 0; {
+	case node.Kind == yaml.AliasNode && rest[0].name == "":
+		// What it stands for is merged in, so that the others who share that keep theirs.
+		start, end := s.start(node), s.lineEnd(s.start(node))
+		return s.replace(start, end, "<<: "+s.text[start:end]+s.block(rest, node.Column-1))
 	case len(node.Content) == 0 && key != nil:
 		// An empty value, or an empty list, gives way to a block below its key.
 		colon, end := s.afterColon(key), s.end(key, node)

@@ -30,6 +30,8 @@ type manifest struct {
 
 	path    string
 	written int64
+	// overtaken says that a model has been edited since.
+	overtaken bool
 }
 
 type manifestNode struct {
@@ -131,7 +133,7 @@ func (l *loader) compareManifest() {
 			r.compiled = true
 		}
 	}
-	if len(edited) > 0 {
+	if m.overtaken = len(edited) > 0; m.overtaken {
 		l.warn("", m.path, "it is older than %s, whose SQL is read from the files; run dbt compile", fault.Cut(strings.Join(edited, ", "), 200))
 	}
 }

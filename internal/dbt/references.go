@@ -56,8 +56,8 @@ func (l *loader) index() {
 	l.referable, l.sources = map[string][]*resource{}, map[string][]*resource{}
 	for _, disabled := range []bool{false, true} {
 		for _, r := range l.resources {
-			switch {
-			case r.disabled() != disabled, r.node.Kind == explain.Exposure:
+			switch r.off = r.disabled(); {
+			case r.off != disabled, r.node.Kind == explain.Exposure:
 			case r.node.Kind == explain.Source:
 				l.sources[r.qualified()] = append(l.sources[r.qualified()], r)
 			default:
@@ -76,7 +76,7 @@ func (l *loader) resolve(from *pack, to reference) (found *resource) {
 	for _, r := range candidates {
 		switch {
 		case to.pack != "" && to.pack != r.pack.name, r.version != to.version && (to.version != "" || !r.latest):
-		case found == nil, r.pack == from && found.pack != from && !r.disabled():
+		case found == nil, r.pack == from && found.pack != from && !r.off:
 			found = r
 		}
 	}

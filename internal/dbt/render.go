@@ -2,6 +2,7 @@ package dbt
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -11,6 +12,8 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/explain/query"
 	"github.com/datapipelines-dev/datapipelines/internal/jinja"
 )
+
+const maxSQLBytes = 4 << 20
 
 // rendering is what a resource's template came to.
 type rendering struct {
@@ -57,7 +60,8 @@ func (l *loader) render(r *resource, patient bool) {
 		}
 	}
 	c.inquisitive = c.inquisitive && !patient
-	if r.compiled {
+	// The columns that dbt was told may be those of a model that has been edited since.
+	if r.compiled = r.compiled && (!c.inquisitive || !l.manifest.overtaken); r.compiled {
 		l.useCompiled(r, &c.rendering)
 	}
 	r.rendering = c.rendering
@@ -70,6 +74,9 @@ func (c *context) run() {
 		c.final, c.switches.on = final.clone(), true
 		output, err = c.self.template.Render(c)
 		c.final = final
+	}
+	if len(output.Text) > maxSQLBytes {
+		output, err = jinja.Output{}, fmt.Errorf("its template gives more than %d MiB of SQL", maxSQLBytes>>20)
 	}
 	c.sql, c.assumed, c.err = finish(output.Text), output.Assumed, err
 }
@@ -113,7 +120,7 @@ var (
 	queryEnd   = regexp.MustCompile(`(?i)^\s*($|\)|(union|intersect|except)\b)`)
 	ownQuery   = regexp.MustCompile(`(?i)^\s*((--[^\n]*|/\*[\s\S]*?\*/)\s*)*(select|with)\b`)
 	// pieces splits SQL into comments, strings, the start of an opaque call, and the rest.
-	pieces = regexp.MustCompile(`--[^\n]*|/\*[\s\S]*?\*/|'(?:[^'\\]|\\[\s\S])*'|"[^"]*"|` + jinja.OpaqueStart + `|[^-/'"` + jinja.OpaqueStart + `]+|[\s\S]`)
+	pieces = regexp.MustCompile(`--[^\n]*|/\*[\s\S]*?(?:\*/|$)|'(?:[^'\\]|\\[\s\S])*'?|"[^"]*"?|` + jinja.OpaqueStart + `|[^-/'"` + jinja.OpaqueStart + `]+|[\s\S]`)
 
 	asCall = strings.NewReplacer(jinja.OpaqueStart, query.MacroPrefix, jinja.OpaqueEnd, "", jinja.OpaqueQuote, "'")
 	asText = strings.NewReplacer(jinja.OpaqueStart, query.MacroPrefix, jinja.OpaqueEnd, "", jinja.OpaqueQuote, "")

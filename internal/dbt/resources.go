@@ -29,6 +29,8 @@ type resource struct {
 	config   config
 	// disabling are the vars that were false when its config's enabled was evaluated.
 	disabling []string
+	// off is disabled as the index has it, which others may read while it is being rendered.
+	off bool
 	// digest is that of a seed's file.
 	digest   string
 	compiled bool

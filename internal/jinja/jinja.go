@@ -62,7 +62,8 @@ func caught(err *error) {
 	case *Error:
 		*err = stopped
 	default:
-		panic(stopped)
+		// A fault of ours costs one template, and not the process.
+		*err = fmt.Errorf("the template could not be evaluated: %v", stopped)
 	}
 }
 
