@@ -1,6 +1,7 @@
 package dbt_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -55,7 +56,7 @@ func (l loaded) columns(name string) (names []string) {
 }
 
 func (l loaded) warnings() (messages []string) {
-	for _, warning := range l.Graph.Warnings {
+	for _, warning := range l.Warnings {
 		messages = append(messages, warning.Path+": "+warning.Message)
 	}
 	return messages
@@ -223,12 +224,12 @@ func TestAProjectKnowsWhenItsFilesHaveChanged(t *testing.T) {
 func TestNothingOutsideTheProjectIsReadAndABadFileCostsOnlyItself(t *testing.T) {
 	g := NewWithT(t)
 	outside := write(t, t.TempDir(), files{"secret.sql": "select 'sample-only'"})
-	laughs := "a: &a [x, x, x, x, x, x, x, x]\n"
+	laughs := []byte("a: &a [x, x, x, x, x, x, x, x]\n")
 	for name := 'b'; name < 'p'; name++ {
-		laughs += string(name) + ": &" + string(name) + " [" + strings.Repeat("*"+string(name-1)+", ", 8) + "]\n"
+		laughs = fmt.Appendf(laughs, "%c: &%[1]c [%s]\n", name, strings.Repeat("*"+string(name-1)+", ", 8))
 	}
 	dir := write(t, t.TempDir(), files{
-		"dbt_project.yml": "name: shop\nmacro-paths: [../elsewhere]", "models/a.sql": "\uFEFFselect 1 as id\r\n", "models/laughs.yml": laughs,
+		"dbt_project.yml": "name: shop\nmacro-paths: [../elsewhere]", "models/a.sql": "\uFEFFselect 1 as id\r\n", "models/laughs.yml": string(laughs),
 		"models/bad.yml": "models: [", "models/latin.sql": "select 'caf\xe9'", "target/manifest.json": "{",
 	})
 	g.Expect(os.Symlink(outside+"/secret.sql", dir+"/models/linked.sql")).To(Succeed())

@@ -187,9 +187,10 @@ func (r *resource) statement() string {
 	if r.node.Kind != explain.Snapshot || r.sql == "" {
 		return r.sql
 	}
-	sql := "select *"
+	columns := []string{"*"}
 	for _, column := range snapshotColumns {
-		sql += ", " + query.MacroPrefix + "snapshot() as " + cmp.Or(text(at(r.final.values["snapshot_meta_column_names"], column)), column)
+		name := cmp.Or(text(at(r.final.values["snapshot_meta_column_names"], column)), column)
+		columns = append(columns, query.MacroPrefix+"snapshot() as "+name)
 	}
-	return sql + " from (\n" + strings.TrimSuffix(r.sql, ";") + "\n) as " + sqlName(r.name)
+	return "select " + strings.Join(columns, ", ") + " from (\n" + strings.TrimSuffix(r.sql, ";") + "\n) as " + sqlName(r.name)
 }

@@ -69,7 +69,7 @@ func init() {
 		"items":  func(c *Call, d *Dict) Value { return c.zip(d, NewList(d.values...)) },
 		"copy":   func(c *Call, d *Dict) Value { return c.update(&Dict{}, d) },
 		"get":    (*Call).get,
-		"update": func(c *Call, d *Dict) Value {
+		"update": func(c *Call, d *Dict) Value { //nolint:unparam // It gives None, as in Python.
 			c.update(c.update(d, c.ArgOr(0, "", &Dict{})), &c.Named)
 			return nil
 		},

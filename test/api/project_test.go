@@ -4,14 +4,21 @@ import (
 	"bufio"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/datapipelines-dev/datapipelines/internal/app"
+	"github.com/datapipelines-dev/datapipelines/internal/dbt"
+	"github.com/datapipelines-dev/datapipelines/internal/project"
+	"github.com/datapipelines-dev/datapipelines/internal/rest"
 )
 
 // desk is dp serve on a copy of an example, which is in Git so that something else tells what has changed.
@@ -153,4 +160,34 @@ func TestManifestsAreServedAsTheyAreOnDisk(t *testing.T) {
 	d.Expect(os.WriteFile(filepath.Join(d.dir, "added.yaml"), []byte(added), 0o644)).To(Succeed())
 	d.Expect(d.anyone.must("GET /graph/nodes/demo.added").text("columns.0.name")).To(Equal("n"))
 	d.Expect(d.anyone.must("GET /project").text("revision")).NotTo(Equal(before.text("revision")))
+}
+
+func TestBeyondLoopbackEveryRequestTakesAToken(t *testing.T) {
+	t.Parallel()
+	g, folder := NewWithT(t), project.Open("../../examples/dbt", dbt.Options{})
+	server := httptest.NewServer(rest.NewLocal(&app.Local{Live: folder.Live, Folder: folder}, rest.Door{PersonToken: "dps_a", AgentToken: "dpk_b"}))
+	defer server.Close()
+	anyone := caller{t: t, url: server.URL}
+	agent := anyone.with("Authorization", "Bearer dpk_b")
+	g.Expect(anyone.call("GET /graph")).To(HaveField("Status", http.StatusUnauthorized))
+	g.Expect(agent.must("GET /project").text("signed_in")).To(Equal("false"))
+	g.Expect(agent.call("POST /proposals/a/accept")).To(HaveField("Status", http.StatusUnauthorized))
+}
+
+func TestOnlyAPersonAsksTheAIAndOnlyOnce(t *testing.T) {
+	var asked atomic.Int32
+	mock := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		asked.Add(1)
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"stop_reason": "end_turn", "content": [{"type": "text", "text": "{\"summary\": \"The orders.\"}"}]}`)
+	}))
+	defer mock.Close()
+	t.Setenv("ANTHROPIC_BASE_URL", mock.URL)
+	t.Setenv("ANTHROPIC_API_KEY", "sample-only")
+	d := newDesk(t, "dbt", "--project")
+	const route = "POST /graph/nodes/orders/ai-explanation"
+	d.Expect(d.anyone.call(route)).To(HaveField("Status", http.StatusUnauthorized))
+	d.Expect(d.person.must(route).text("summary")).To(Equal("The orders."))
+	d.Expect(d.person.must(route).text("cached")).To(Equal("true"))
+	d.Expect(asked.Load()).To(BeEquivalentTo(1))
 }
