@@ -18,6 +18,7 @@ rules:
   - datasources
   - endpoints
   - executions
+  - laketables
   - logins
   - parametersets
   - parametersetversions
