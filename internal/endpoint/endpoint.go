@@ -15,8 +15,10 @@ import (
 
 // The bounds of an Endpoint's times.
 const (
-	MinTimeout, DefaultTimeout, MaxTimeout = time.Second, 30 * time.Second, 5 * time.Minute
-	MaxCache                               = time.Hour
+	MinTimeout     = time.Second
+	DefaultTimeout = 30 * time.Second
+	MaxTimeout     = 5 * time.Minute
+	MaxCache       = time.Hour
 )
 
 // ToolPrefix begins the name of each Endpoint's tool, and of no other.

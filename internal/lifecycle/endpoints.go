@@ -20,7 +20,7 @@ func (r Reader) ResolveEndpoint(ctx context.Context, object *v1alpha1.Endpoint) 
 	case code == fault.Internal:
 		return nil, err
 	case pipeline != nil && !pipeline.Released:
-		return nil, notPublishable(pipeline.Ref.String() + " is a draft, and only a release is published: have it released")
+		return nil, notPublishable(pipeline.String() + " is a draft, and only a release is published: have it released")
 	case err != nil:
 		return nil, notPublishable(err.Error())
 	default:

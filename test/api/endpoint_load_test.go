@@ -111,7 +111,7 @@ func TestAClientThatHangsUpStopsItsQuery(t *testing.T) {
 	defer hangUp()
 	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, acme.url+"/api/test/v1/gated", nil)
 	request.Header.Set("Authorization", acme.header["Authorization"])
-	go http.DefaultClient.Do(request) //nolint:errcheck,bodyclose // It is never answered.
+	go http.DefaultClient.Do(request) //nolint:errcheck // It is never answered.
 	s.Eventually(atGate).Should(ConsistOf("1"))
 	hangUp()
 	s.Eventually(atGate).Should(ConsistOf("0"))

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
 
 // So many queries' shapes are remembered for each database, if their text is no longer than this.
@@ -40,7 +41,9 @@ func shapeKey(b *bound) string {
 // to be prepared: it is new, or its shape no longer holds, or no connection is known to be there.
 func (db *database) repeat(ctx context.Context, key string, b *bound, timeout time.Duration) (*cursor, error) {
 	remembered, known := db.shapes.Get(key)
-	if !known || ctx.Err() != nil {
+	if ctx.Err() != nil {
+		return nil, source.Cause(ctx)
+	} else if !known {
 		return nil, nil
 	}
 	conn, found := db.pool.Awake()
