@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/datapipelines-dev/datapipelines/internal/app"
+	"github.com/datapipelines-dev/datapipelines/internal/explain/ai"
 )
 
 func init() { commands = append(commands, newExplainCommand) }
@@ -12,6 +13,7 @@ func newExplainCommand() *cobra.Command {
 	var project projectFlags
 	var wording app.Wording
 	var output string
+	var retell bool
 	cmd := &cobra.Command{
 		Use:   "explain NAME",
 		Short: "Say in plain words what a pipeline, one of its nodes, or a dbt model does",
@@ -28,14 +30,30 @@ func newExplainCommand() *cobra.Command {
 			if err != nil {
 				return project.notFound(cmd, g, err)
 			}
-			if output == "json" {
-				return printWire(cmd.OutOrStdout(), explanation)
+			told := struct {
+				app.Explanation
+				AI *ai.Explanation `json:"ai,omitempty"`
+			}{Explanation: *explanation}
+			text := explanation.Story.Text()
+			if retell {
+				client, err := newAI(project.dir)
+				if err != nil {
+					return err
+				}
+				if told.AI, err = client.Explain(cmd.Context(), g, explanation.Story.Node); err != nil {
+					return err
+				}
+				text += "\n" + told.AI.Text()
 			}
-			return printLines(cmd.OutOrStdout(), explanation.Story.Text())
+			if output == "json" {
+				return printWire(cmd.OutOrStdout(), told)
+			}
+			return printLines(cmd.OutOrStdout(), text)
 		},
 	}
 	project.register(cmd)
 	cmd.Flags().BoolVar(&wording.Business, "business", false, "use the glossary's words in place of the names in the SQL")
+	cmd.Flags().BoolVar(&retell, "ai", false, "send the story, the SQL and its inputs' docs to Anthropic, and add Claude's telling")
 	cmd.Flags().StringVarP(&output, "output", "o", "text", "the `format`: text or json")
 	return cmd
 }

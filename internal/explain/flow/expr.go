@@ -172,7 +172,7 @@ func TopOf(term query.Expr) (Top, bool) {
 	}
 	call, isCall := number.(*query.Call)
 	bound, isLiteral := o.Args[1].(*query.Literal)
-	if !isCall || !isLiteral || call.Over == nil || !slices.Contains([]string{"row_number", "rank"}, call.Name) {
+	if !isCall || !isLiteral || call.Over == nil || !slices.Contains([]string{"row_number", "rank", "dense_rank"}, call.Name) || call.Name == "dense_rank" && bound.Text != "1" {
 		return Top{}, false
 	}
 	return Top{call, bound.Text}, bound.Kind == query.Number && (o.Op == "<=" || o.Op == "=" && bound.Text == "1")

@@ -101,8 +101,10 @@ type Reader struct {
 	// loops has the sources by which a recursive query reads itself.
 	loops map[*query.Source]bool
 	// ranks order the branches of each set operation by what they do.
-	ranks map[*query.Query]int
-	keys  map[any]Key
+	ranks   map[*query.Query]int
+	keys    map[any]Key
+	joins   map[*query.Source]*Op
+	counted map[*query.Call]string
 
 	// Steps has the name of each query that has one.
 	Steps map[*query.Query]string
@@ -116,7 +118,7 @@ func NewReader() *Reader {
 	return &Reader{
 		flows: map[*query.Query]*Flow{}, paths: map[*query.Source]string{}, marks: map[query.Expr]int{},
 		padded: map[*query.Source]bool{}, loops: map[*query.Source]bool{}, ranks: map[*query.Query]int{},
-		keys: map[any]Key{}, Steps: map[*query.Query]string{},
+		keys: map[any]Key{}, joins: map[*query.Source]*Op{}, counted: map[*query.Call]string{}, Steps: map[*query.Query]string{},
 	}
 }
 
@@ -203,17 +205,11 @@ func (b builder) combine(set *query.Set) {
 // Has reports whether a query has been read. A CTE that nothing uses is not.
 func (r *Reader) Has(q *query.Query) bool { return r.flows[q] != nil }
 
-// Within lists the flows that an op takes rows from.
-func (r *Reader) Within(op *Op) []*Flow {
-	within := slices.Clone(op.Branches)
-	if op.Side != nil {
-		within = append(within, op.Side)
-	}
-	if op.Query != nil {
-		within = append(within, r.LookedUp(op.Query)...)
-	}
-	return within
-}
+// JoinOf is the op that attaches a source, if one does.
+func (r *Reader) JoinOf(source *query.Source) *Op { return r.joins[source] }
+
+// Counted names the table whose rows an aggregate sums up, if each of them is one row of just that table.
+func (r *Reader) Counted(call *query.Call) string { return r.counted[call] }
 
 // LookedUp lists the flows of the subqueries in a query's expressions.
 func (r *Reader) LookedUp(q *query.Query) (flows []*Flow) {

@@ -21,7 +21,7 @@ type Grain struct {
 }
 
 // upstream is how many models back a table's identifying columns are looked for.
-const upstream = 3
+const upstream = 2
 
 // Grain works out what one row of a flow stands for. The graph tells what is known of its tables.
 func (r *Reader) Grain(f *Flow, graph *explain.Graph) Grain { return r.grains(graph, upstream).of(f) }
@@ -36,10 +36,12 @@ type grains struct {
 	graph *explain.Graph
 	reach int
 	known map[*Flow]Grain
+	// tables has what identifiers has answered.
+	tables map[string][]string
 }
 
 func (r *Reader) grains(graph *explain.Graph, reach int) *grains {
-	return &grains{r, graph, reach, map[*Flow]Grain{}}
+	return &grains{r, graph, reach, map[*Flow]Grain{}, map[string][]string{}}
 }
 
 var uniqueTest = regexp.MustCompile(`^unique\((\w+)\)$`)
@@ -53,7 +55,9 @@ func (g *grains) identifiers(table string) []string {
 	// The rows of an incremental model or of a snapshot are those of many runs.
 	if q, _ := g.graph.Query(table); q != nil && q.Into == nil && g.reach > 0 && node.Kind == explain.Model && node.Output != "incremental" {
 		r := NewReader()
-		if names, all := r.Columns(r.grains(g.graph, g.reach-1).of(r.Of(q)), q); all {
+		parent := r.grains(g.graph, g.reach-1)
+		parent.tables = g.tables
+		if names, all := r.Columns(parent.of(r.Of(q)), q); all {
 			return names
 		}
 	}
@@ -109,7 +113,11 @@ func after(f *Flow, call *query.Call, joins []*Op) []*Op {
 func (g *grains) read(op *Op) Grain {
 	grain := Grain{By: op, Unique: op.Source == nil && op.Query.Select != nil}
 	if op.Source != nil && op.Source.Table != nil {
-		for _, name := range g.identifiers(TableName(op.Source.Table)) {
+		table := TableName(op.Source.Table)
+		if _, asked := g.tables[table]; !asked {
+			g.tables[table] = g.identifiers(table)
+		}
+		for _, name := range g.tables[table] {
 			grain.Unique = true
 			grain.Keys = append(grain.Keys, &query.Ref{Name: []string{name}, Column: &query.Column{Name: name, Table: op.Source.Table}})
 		}
@@ -151,6 +159,9 @@ func (g *grains) toOne(op *Op) bool {
 
 // Columns names the columns of a query that identify its rows, if they are all among its results.
 func (r *Reader) Columns(grain Grain, q *query.Query) (names []string, all bool) {
+	if !grain.Unique || len(grain.Fans) > 0 {
+		return nil, false
+	}
 	for _, key := range grain.Keys {
 		i := slices.IndexFunc(q.Columns, func(c *query.Column) bool { return r.Column(c) == r.Key(key) })
 		if i < 0 || q.Columns[i].Name == query.Rest {
@@ -160,5 +171,5 @@ func (r *Reader) Columns(grain Grain, q *query.Query) (names []string, all bool)
 			names = append(names, name)
 		}
 	}
-	return names, grain.Unique && len(grain.Fans) == 0
+	return names, true
 }

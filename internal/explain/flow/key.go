@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,8 +18,37 @@ type Key string
 const doubtful = -1
 
 func digest(parts ...any) Key {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%#v", parts))
-	return Key(fmt.Sprintf("%x", sum[:20]))
+	var buffer [256]byte
+	sum := sha256.Sum256(encode(buffer[:0], parts))
+	return Key(sum[:])
+}
+
+// encode gives every text and every list its length, so that no two values are written alike.
+func encode(to []byte, part any) []byte {
+	switch part := part.(type) {
+	case []any:
+		to = binary.AppendUvarint(append(to, '['), uint64(len(part)))
+		for _, member := range part {
+			to = encode(to, member)
+		}
+		return to
+	case []Key:
+		to = binary.AppendUvarint(append(to, '{'), uint64(len(part)))
+		for _, key := range part {
+			to = encodeText(to, string(key))
+		}
+		return to
+	case Key:
+		return encodeText(to, string(part))
+	case string:
+		return encodeText(to, part)
+	default:
+		return encodeText(to, fmt.Sprintf("%#v", part))
+	}
+}
+
+func encodeText(to []byte, text string) []byte {
+	return append(binary.AppendUvarint(append(to, '"'), uint64(len(text))), text...)
 }
 
 func sorted(keys []Key) []Key { return slices.Compact(slices.Sorted(slices.Values(keys))) }

@@ -34,8 +34,9 @@ func (b builder) selection(s *query.Select) {
 	for _, call := range calls {
 		if call.Over != nil || slices.Contains(volatile, call.Name) || multiplies(call) {
 			bare := b.call(call)
+			key := digest(Compute, []any{bare})
 			b.marks[call] = b.count(func(op *Op) bool {
-				return op.Key == digest(Compute, []any{bare}) && (op.Query != b.query || call.Over == nil)
+				return op.Key == key && (op.Query != b.query || call.Over == nil)
 			})
 			b.add(&Op{Kind: Compute, Exprs: []query.Expr{call}}, bare)
 		}
@@ -74,6 +75,9 @@ func (b builder) group(s *query.Select, calls []*query.Call) {
 	for _, call := range calls {
 		if call.Over == nil && call.Aggregates() {
 			grouped, b.marks[call] = true, b.count(func(op *Op) bool { return op.Kind == Group })
+			if b.count(func(op *Op) bool { return op.Kind != Read && op.Kind != Filter && op.Kind != Opaque }) == 0 {
+				b.counted[call] = b.flow.Head()
+			}
 		}
 	}
 	if !grouped {

@@ -65,7 +65,7 @@ func (b builder) join(op *Op, path string) {
 	op.Slot = fmt.Sprint(head, "#", b.count(func(other *Op) bool { return strings.HasPrefix(other.Slot, head+"#") }))
 	side := builder{b.Reader, &Flow{Query: Inner(op.Source)}, b.query}
 	side.start(op.Source, path+"/"+op.Slot)
-	op.Side = side.flow
+	op.Side, b.joins[op.Source] = side.flow, op
 	b.add(op, op.Slot, op.Join, op.Source.Join.AsOf, b.Rows(op.Side), b.set(op.Exprs), op.Source.Join.Natural)
 }
 

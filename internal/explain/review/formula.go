@@ -28,7 +28,7 @@ func (c *comparison) changedFormula(pair *columnPair, found *links) *Finding {
 	}
 	finding := c.contrasted(Formula, []query.Expr{old}, []query.Expr{updated}, func() (was, is, text string) {
 		was, is = c.old.made(pair.old), c.new.made(pair.new)
-		if a, b := c.old.attachedBy(pair.old), c.new.attachedBy(pair.new); was == is && a != b && c.new.say.Qualified {
+		if a, b := c.old.attachedBy(pair.old), c.new.attachedBy(pair.new); was == is && a != b && c.new.say.Qualified && (old == nil || len(pair.old.Joins) == len(pair.new.Joins)) {
 			was, is = was+a, is+b
 		}
 		long := len(was)+len(is) > brief || c.old.say.Cut || c.new.say.Cut
@@ -51,7 +51,7 @@ func (v *version) attachedBy(origin flow.Origin) string {
 	if len(origin.Joins) == 0 {
 		return ", of the main row"
 	}
-	return ", attached " + v.say.Match(flow.Terms(origin.Joins[0].Join.On))
+	return ", attached " + v.say.Match(v.flows.JoinOf(origin.Joins[0]))
 }
 
 // part is a piece of a formula that changed. A case of a CASE may be in one version only.

@@ -250,7 +250,7 @@ func (c *comparison) compareJoins(p *flowPair, old, updated *flow.Op, found *lin
 	c.fate(p, right, keptRight, keepsRight)
 	if len(gone)+len(added) > 0 {
 		c.contrast(Join, old.Exprs, updated.Exprs, func() (was, is, text string) {
-			was, is = c.old.say.Match(old.Exprs), c.new.say.Match(updated.Exprs)
+			was, is = c.old.say.Match(old), c.new.say.Match(updated)
 			return was, is, p.now("match", c.new.say.Source(updated.Source)+" "+is) + "; it used to match " + was + "."
 		})
 	}
@@ -271,6 +271,10 @@ func (c *comparison) moves(p *flowPair, matched [][2]*flow.Op) {
 	for _, first := range matched {
 		for _, second := range matched {
 			a, b := first[1], second[1]
+			// Sorting rows that are then filtered is the same as the other way round.
+			if a.Kind == flow.Sort && b.Kind == flow.Filter || a.Kind == flow.Filter && b.Kind == flow.Sort {
+				continue
+			}
 			if a.Commutes(b) || first[0].Commutes(second[0]) || reported[a] || reported[b] ||
 				slices.Index(p.new, a) >= slices.Index(p.new, b) || slices.Index(p.old, first[0]) < slices.Index(p.old, second[0]) {
 				continue

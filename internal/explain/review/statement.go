@@ -138,11 +138,29 @@ func (c *comparison) queries() {
 		slices.SortStableFunc(c.findings[before:], func(a, b Finding) int { return weight(a.Topic) - weight(b.Topic) })
 	}
 	c.spellings()
-	unseen := flow.Into(old.query) != flow.Into(updated.query) || old.flows.Unread() != updated.flows.Unread() || c.quotingChanged()
+	unseen := flow.Into(old.query) != flow.Into(updated.query) || old.flows.Unread() != updated.flows.Unread() || c.quotingChanged() ||
+		!slices.Equal(old.head(), updated.head())
 	if unseen || !same && len(c.findings) == before {
 		was, is := c.texts()
 		c.undescribed("Its SQL", was, is)
 	}
+}
+
+// head is what an INSERT or a CREATE says before its query, such as the table that it fills.
+func (v *version) head() []string {
+	if v.query.Into == nil {
+		return nil
+	}
+	tokens := v.tokens(v.SQL)
+	tokens = tokens[max(slices.IndexFunc(tokens, func(token string) bool { return token == "insert" || token == "replace" || token == "create" }), 0):]
+	end := slices.IndexFunc(tokens, func(token string) bool { return slices.Contains([]string{"select", "values", "from"}, token) })
+	if end < 0 {
+		return tokens
+	}
+	if with := slices.Index(tokens[:end], "with"); with >= 0 && tokens[with+1] != "(" {
+		end = with
+	}
+	return tokens[:end]
 }
 
 func (c *comparison) drain() {

@@ -22,14 +22,55 @@ func (t *teller) columns(q *query.Query) {
 		t.say.Inexact = false
 		column := t.column(c.Name)
 		origin := flow.Trace(c)
-		column.How = words.Capital(t.how(c, true)) + "."
+		inlined := map[*query.Column]bool{}
+		t.say.Inline = t.inliner(results, inlined)
+		column.How = t.how(c, true) + t.unmatched(origin) + "."
+		t.say.Inline = nil
 		if formula := origin.Formula(); formula != nil {
 			column.FromStep = t.say.Step(cmp.Or(t.flows.Steps[origin.Column.Query], finalStep))
-			column.How += t.asides(formula, results)
+			column.How += t.asides(formula, results, inlined)
 		}
 		column.Inexact = t.say.Inexact
 		t.Columns = append(t.Columns, column)
 	}
+}
+
+// inliner says a short formula in the place of its name, where the result has no column of it.
+func (t *teller) inliner(results, inlined map[*query.Column]bool) func(*query.Ref) string {
+	const short = 90
+	return func(ref *query.Ref) string {
+		origin, _ := flow.OriginOf(ref)
+		if results[origin.Column] || !words.WorksOut(origin.Formula()) || len(inlined) >= asides && !inlined[origin.Column] {
+			return ""
+		}
+		inline := t.say.Inline
+		t.say.Inline = nil
+		text := t.formula(origin.Formula(), origin.Column)
+		if t.say.Inline = inline; len(text) > short {
+			return ""
+		}
+		inlined[origin.Column] = true
+		return text
+	}
+}
+
+// unmatched says which row a column is from where a table is attached more than once, and when it is missing.
+func (t *teller) unmatched(origin flow.Origin) (text string) {
+	for _, source := range origin.Joins {
+		join, name := t.flows.JoinOf(source), t.say.Source(source)
+		if join == nil || len(join.Exprs) == 0 {
+			continue
+		}
+		if slices.ContainsFunc(join.Query.Select.From, func(other *query.Source) bool { return other != source && t.say.Source(other) == name }) {
+			text += ", attached " + t.say.Match(join)
+		}
+		if keeps, _ := words.Keeps(join.Join); keeps && origin.Column.Table != nil {
+			return text + "; missing where there is no match"
+		} else if keeps {
+			return text + "; missing where there is no match in " + name
+		}
+	}
+	return text
 }
 
 func (t *teller) column(name string) Column {
@@ -45,7 +86,7 @@ func (t *teller) column(name string) Column {
 	return column
 }
 
-// how is a phrase that starts with one of our own words. Only at the top does it go into each branch of a union.
+// how is a phrase for a column. Only at the top does it go into each branch of a union.
 func (t *teller) how(c *query.Column, top bool) string {
 	origin := flow.Trace(c)
 	stored := origin.Column
@@ -81,11 +122,15 @@ func (t *teller) formula(formula query.Expr, c *query.Column) string {
 		return "always " + text
 	case isUnresolved(formula):
 		return "taken from one of its sources; which one is unknown, since their columns are not all known"
-	case !startsWithOurWord(text):
-		text = "it is " + text
 	}
 	if keys := t.groupOf(formula, c); len(keys) == 1 || len(keys) == 2 {
-		text += ", for each " + t.say.Values(keys)
+		inline := t.say.Inline
+		t.say.Inline = nil
+		if _, whole := formula.(*query.Call); !whole || strings.Contains(text, " where ") || strings.Contains(text, ", ") {
+			text += ","
+		}
+		text += " for each " + t.say.Values(keys)
+		t.say.Inline = inline
 	}
 	return text
 }
@@ -93,12 +138,6 @@ func (t *teller) formula(formula query.Expr, c *query.Column) string {
 func isUnresolved(e query.Expr) bool {
 	ref, isRef := e.(*query.Ref)
 	return isRef && ref.Column == nil && !ref.Local
-}
-
-// startsWithOurWord reports whether a phrase may take a capital, which a name or a value may not.
-func startsWithOurWord(text string) bool {
-	first, _, _ := strings.Cut(text, " ")
-	return slices.Contains([]string{"the", "whether", "what", "any", "each", "which"}, first) || strings.HasPrefix(text, "a list of ") || strings.HasPrefix(text, "a fingerprint of ")
 }
 
 // groupOf gives the keys of the groups that a formula sums up, if it sums any up.
@@ -112,7 +151,7 @@ func (t *teller) groupOf(formula query.Expr, c *query.Column) []query.Expr {
 func (t *teller) branches(c *query.Column) string {
 	var ways, tables []string
 	for _, branch := range c.Branches {
-		how := strings.TrimPrefix(t.how(branch, false), "it is ")
+		how := t.how(branch, false)
 		if table, taken := strings.CutPrefix(how, "taken from "); taken && !strings.Contains(table, ", where ") {
 			tables = append(tables, table)
 		} else if !slices.Contains(ways, how) {
@@ -125,18 +164,22 @@ func (t *teller) branches(c *query.Column) string {
 	switch {
 	case len(ways) == 0:
 		return "unknown"
-	case len(ways) == 1 && (len(tables) > 0 || startsWithOurWord(ways[0]) || strings.HasPrefix(ways[0], "always ")):
-		return ways[0]
 	case len(ways) == 1:
-		return "it is " + ways[0]
-	case len(ways) > few+1:
-		ways = append(ways[:few], "made in one of "+words.Count(len(ways)-few, "other way"))
+		return ways[0]
 	}
-	return "depending on where the row comes from, " + strings.ReplaceAll(strings.Join(ways, "; or "), "always ", "")
+	const brief = 400
+	told, length := 0, 0
+	for ; told < len(ways) && (told == 0 || length+len(ways[told]) < brief); told++ {
+		ways[told], length = strings.TrimPrefix(ways[told], "always "), length+len(ways[told])
+	}
+	if told < len(ways) {
+		ways = append(ways[:told], "made in "+words.Count(len(ways)-told, "other way"))
+	}
+	return "depending on where the row comes from, " + strings.Join(ways, "; or ")
 }
 
 // asides explains the values that a formula is made from, where the result has no column that does.
-func (t *teller) asides(formula query.Expr, results map[*query.Column]bool) string {
+func (t *teller) asides(formula query.Expr, results, inlined map[*query.Column]bool) string {
 	var said []string
 	seen := map[*query.Column]bool{}
 	for pending := flow.Refs(formula); len(pending) > 0 && len(said) < asides; pending = pending[1:] {
@@ -145,7 +188,9 @@ func (t *teller) asides(formula query.Expr, results map[*query.Column]bool) stri
 			continue
 		}
 		seen[origin.Column] = true
-		said = append(said, t.say.Value(pending[0])+" is "+strings.TrimPrefix(t.formula(origin.Formula(), origin.Column), "it is "))
+		if !inlined[origin.Column] {
+			said = append(said, t.say.Value(pending[0])+" is "+t.formula(origin.Formula(), origin.Column))
+		}
 		pending = append(pending, flow.Refs(origin.Formula())...)
 	}
 	if len(said) == 0 {
@@ -159,7 +204,7 @@ func (t *teller) declaredColumns() {
 	for _, declared := range t.node.Columns {
 		column := t.column(declared.Name)
 		if column.How = strings.TrimSpace(declared.Description); t.Unknown {
-			column.How = "Unknown."
+			column.How = "unknown."
 		}
 		t.Columns = append(t.Columns, column)
 	}

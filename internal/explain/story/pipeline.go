@@ -108,7 +108,7 @@ func (t *teller) pipeline(definition *v1alpha1.PipelineDefinition) {
 		switch verb, rest := words.Write(step); {
 		case step.Target() == v1alpha1.TargetCaller:
 			t.Columns, t.Grain, t.GrainColumns = told.Columns, told.Grain, told.GrainColumns
-			outcomes = append(outcomes, "It returns "+cmp.Or(strings.TrimSuffix(strings.TrimPrefix(told.Grain, "There is "), "."), "the rows of "+told.Title)+".")
+			outcomes = append(outcomes, "It returns "+cmp.Or(strings.TrimSuffix(strings.TrimPrefix(told.Grain, "It has "), "."), "the rows of "+told.Title)+".")
 		case step.Target() == v1alpha1.TargetDatasource:
 			t.Writes = append(t.Writes, "It "+words.Third(verb)+" "+strings.Replace(rest, "its rows", "rows", 1)+".")
 		case step.Target() == "" && step.Source != v1alpha1.Scratch:

@@ -3,6 +3,7 @@ package story
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/internal/explain/flow"
@@ -22,6 +23,7 @@ type walk struct {
 	// tables are those that it reads, the main one first.
 	tables []string
 	told   map[*query.Query]bool
+	result *query.Query
 }
 
 func (w *walk) flow(f *flow.Flow) {
@@ -39,34 +41,33 @@ func (w *walk) flow(f *flow.Flow) {
 				w.tables = append(w.tables, name)
 			}
 		}
-		for _, inner := range w.flows.Within(op) {
-			w.flow(inner)
+		for _, branch := range op.Branches {
+			w.flow(branch)
 		}
-	}
-	if f.Query != nil {
-		for _, inner := range w.flows.LookedUp(f.Query) {
-			w.flow(inner)
+		if op.Side != nil {
+			w.flow(op.Side)
 		}
 	}
 }
 
 // steps tells a query, after those that it reads. One that only passes rows on is left out.
 func (w *walk) steps(q *query.Query) {
-	if w.told == nil {
-		w.told = map[*query.Query]bool{}
-	}
 	if w.told[q] {
 		return
 	}
 	w.told[q] = true
 	for _, cte := range q.With {
 		if w.flows.Has(cte.Query) {
+			w.flow(w.flows.Of(cte.Query))
 			w.steps(cte.Query)
 		}
 	}
 	name := cmp.Or(w.flows.Steps[q], finalStep)
 	sentences, does := w.sentences(q, name)
-	if does || w.flows.Steps[q] == "" && len(w.Steps) == 0 {
+	if !does && q == w.result && len(w.Steps) == 0 {
+		sentences, does = append(sentences, "Pass its rows on as they are."), true
+	}
+	if does {
 		w.Steps = append(w.Steps, Step{Name: w.say.Step(name), Sentences: sentences})
 	}
 }
@@ -76,20 +77,16 @@ func (w *walk) sentences(q *query.Query, step string) (sentences []string, does 
 	if q.Select != nil && len(q.Select.From) > 0 {
 		sentences, does = w.start(q.Select.From, step)
 	}
-	for _, op := range w.ops[q] {
-		verb, rest := w.say.Does(op)
-		if verb == "" || op.Kind == flow.Read && op.Source != nil {
-			continue
+	for ops := w.ops[q]; len(ops) > 0; {
+		op, run := ops[0], 1
+		for op.Kind == flow.Filter && run < len(ops) && ops[run].Kind == flow.Filter {
+			run++
 		}
-		does, sentences = true, append(sentences, sentence(verb, rest))
-		if _, isTop := flow.TopOf(firstOf(op.Exprs)); op.Kind == flow.Filter && !isTop {
-			w.filter(step, verb, rest)
-		}
-		for _, branch := range op.Branches {
-			if told, branchDoes := w.sentences(branch.Query, step); branchDoes {
-				sentences = append(sentences, "One part: "+join(told))
-			}
-		}
+		told := w.tellOps(ops[:run], step)
+		ops, sentences, does = ops[run:], append(sentences, told...), does || len(told) > 0
+	}
+	for _, inner := range w.flows.LookedUp(q) {
+		w.flow(inner)
 	}
 	var worked []string
 	for _, column := range q.Columns {
@@ -101,6 +98,33 @@ func (w *walk) sentences(q *query.Query, step string) (sentences []string, does 
 		does, sentences = true, append(sentences, "Work out "+words.Some(worked, 2*few)+".")
 	}
 	return sentences, does
+}
+
+// tellOps tells one op, or a run of filters.
+func (w *walk) tellOps(ops []*flow.Op, step string) (sentences []string) {
+	op := ops[0]
+	if op.Kind == flow.Filter {
+		for _, filter := range ops {
+			w.filter(step, filter)
+		}
+		for _, said := range w.say.Filtering(ops) {
+			sentences = append(sentences, sentence(said[0], said[1]))
+		}
+		return sentences
+	}
+	if verb, rest := w.say.Does(op); verb != "" && (op.Kind != flow.Read || op.Source == nil) {
+		sentences = []string{sentence(verb, rest)}
+	}
+	var parts []string
+	for i, branch := range op.Branches {
+		if told, does := w.sentences(branch.Query, step); does {
+			parts = append(parts, "Part "+strconv.Itoa(i+1)+": "+join(told))
+		}
+	}
+	if len(parts) > 2*few+1 {
+		parts = append(parts[:2*few], strconv.Itoa(len(parts)-2*few)+" more parts are not told here.")
+	}
+	return append(sentences, parts...)
 }
 
 // start tells where a SELECT's rows come from. A subquery there is told in place, or before it if it is joined.
@@ -119,7 +143,8 @@ func (w *walk) start(from []*query.Source, step string) (sentences []string, doe
 	return []string{"Start with " + w.say.Source(from[0]) + "."}, false
 }
 
-func (w *walk) filter(step, verb, rest string) {
+func (w *walk) filter(step string, op *flow.Op) {
+	verb, rest := w.say.Does(op)
 	text := sentence(words.Third(verb), rest)
 	if step != finalStep {
 		text = "In the step " + w.say.Step(step) + ", " + words.Third(verb) + " " + rest + "."
@@ -142,7 +167,7 @@ func (w *walk) mainFilters(f *flow.Flow) string {
 	}
 	switch {
 	case length > brief || len(said) > 2:
-		return "leaves rows out by " + words.Count(len(said), "condition")
+		return "narrows its rows down by " + words.Count(len(said), "condition")
 	case len(said) == 2:
 		return said[0] + ", and " + said[1]
 	default:
@@ -154,11 +179,4 @@ func (w *walk) mainFilters(f *flow.Flow) string {
 func (w *walk) worksOut(q *query.Query, name string) bool {
 	i := slices.IndexFunc(q.Columns, func(c *query.Column) bool { return c.Name == name })
 	return i >= 0 && name != query.Rest && words.WorksOut(flow.Trace(q.Columns[i]).Formula())
-}
-
-func firstOf(exprs []query.Expr) query.Expr {
-	if len(exprs) == 0 {
-		return nil
-	}
-	return exprs[0]
 }

@@ -3,6 +3,7 @@ package story
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
@@ -120,13 +121,13 @@ func (t *teller) inputs() string {
 
 func (t *teller) query(q *query.Query) {
 	f := t.flows.Of(q)
-	w := walk{teller: t, seen: map[*flow.Op]bool{}, walked: map[*flow.Flow]bool{}, ops: map[*query.Query][]*flow.Op{}}
+	w := walk{teller: t, result: q, told: map[*query.Query]bool{}, seen: map[*flow.Op]bool{}, walked: map[*flow.Flow]bool{}, ops: map[*query.Query][]*flow.Op{}}
 	w.flow(f)
 	w.steps(q)
 	t.columns(q)
 
 	grain := t.grain(f, q)
-	t.Grain = "There is " + grain + "."
+	t.Grain = "It has " + grain + "."
 	t.Summary = t.Title + " is made from " + cmp.Or(words.Some(w.tables, few), t.say.Rows(f)) + ", and has " + grain + "."
 	var worked []string
 	for _, column := range t.Columns {
@@ -155,7 +156,7 @@ func (t *teller) grain(f *flow.Flow, q *query.Query) string {
 	case grain.Unique && len(grain.Keys) == 0:
 		text = "one row at most"
 	case by.Kind == flow.Distinct && by.Exprs == nil && (len(grain.Keys) > few || !identified):
-		text = "one row for each different combination of values"
+		text = "one row for each different combination of " + t.say.Values(grain.Keys)
 	case identified && len(names) > 1:
 		text = "one row for each combination of " + words.Some(t.labels(names), 2*few)
 	case identified:
@@ -169,7 +170,9 @@ func (t *teller) grain(f *flow.Flow, q *query.Query) string {
 	case by.Kind == flow.Pivot:
 		text = "one row for each combination of the columns that it does not spread out"
 	case by.Kind == flow.Combine && !by.Query.Set.All:
-		text = "one row for each different row of " + t.say.Rows(&flow.Flow{Ops: []*flow.Op{by}})
+		text = "one row for each different row" + t.kept(f, by) + " the " + strconv.Itoa(len(by.Branches)) + " parts that it puts together"
+	case by.Kind == flow.Combine:
+		text = "one row for each row" + t.kept(f, by) + " the " + strconv.Itoa(len(by.Branches)) + " parts that it puts together"
 	default:
 		text = "one row for each row" + t.kept(f, by) + " " + t.say.Rows(&flow.Flow{Ops: []*flow.Op{by}})
 	}
@@ -185,7 +188,7 @@ func (t *teller) kept(f *flow.Flow, read *flow.Op) string {
 		keeps, _ := words.Keeps(op.Join)
 		return op.Kind == flow.Filter || op.Kind == flow.Limit || op.Kind == flow.Sample || op.Kind == flow.Join && !keeps && op.Join != query.Cross
 	}
-	if slices.ContainsFunc(f.Ops, drops) || read.Kind == flow.Combine && slices.ContainsFunc(read.Branches, func(b *flow.Flow) bool { return slices.ContainsFunc(b.Ops, drops) }) {
+	if slices.ContainsFunc(f.Ops, drops) || read.Kind == flow.Combine && read.Query.Set.Op != "UNION" {
 		return " that it keeps from"
 	}
 	return " of"

@@ -25,10 +25,13 @@ func (s *Story) Text() string {
 	}
 	var steps, columns, rules []string
 	for i, step := range s.Steps {
-		steps = append(steps, fmt.Sprintf("%d. %s: %s", i+1, step.Name, join(step.Sentences)))
+		steps = append(steps, fmt.Sprintf("%d. %s", i+1, step.Name))
+		for _, sentence := range step.Sentences {
+			steps = append(steps, "   "+sentence)
+		}
 	}
 	for _, column := range s.Columns {
-		columns = append(columns, strings.TrimSuffix(column.Label+": "+strings.TrimSpace(column.Definition+" "+column.How), ": "))
+		columns = append(columns, strings.TrimSuffix(column.Label+": "+strings.TrimSpace(column.How+" "+column.Definition), ": "))
 	}
 	for _, rule := range s.Rules {
 		line := rule.Name

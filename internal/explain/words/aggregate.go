@@ -10,11 +10,12 @@ import (
 
 // summaries are as phrases, for the functions of many rows.
 var summaries = expand(map[string]string{
-	"sum/1":                                 "the total of $1",
+	"sum/1":                                 "the sum of $1",
 	"avg/1 mean/1":                          "the average of $1",
 	"median/1":                              "the median of $1",
 	"mode/1":                                "the most common $1",
-	"count/1":                               "the number of rows with a value for $1",
+	"percentile_cont/2":                     "the $2 quantile of $1",
+	"array_concat_agg/1":                    "one list of all the items of $1",
 	"approx_count_distinct/1":               "roughly the number of different values of $1",
 	"stddev/1 stddev_samp/1":                "the standard deviation of $1",
 	"stddev_pop/1":                          "the population standard deviation of $1",
@@ -36,7 +37,7 @@ var summaries = expand(map[string]string{
 	"lead/3":                                "$1 of the row $2 after (or $3 if there is none)",
 	"row_number/0":                          "the row's number",
 	"rank/0":                                "the row's rank",
-	"dense_rank/0":                          "the row's rank, without gaps after ties,",
+	"dense_rank/0":                          "the row's rank (without gaps after ties)",
 	"percent_rank/0":                        "the row's rank as a share from 0 to 1",
 	"ntile/1":                               "which of $1 equal groups the row is in",
 })
@@ -52,12 +53,18 @@ func (s *Speaker) aggregate(c *query.Call) string {
 		counted, conditions = true, append(conditions, args[0])
 	}
 	where := prefixed(" where ", s.Conditions(conditions))
+	rows := "rows"
+	if table := s.flows.Counted(c); table != "" {
+		rows = s.counted(s.Table(table))
+	}
 	phrase, known := summaries[fmt.Sprint(c.Name, "/", len(args))]
 	switch {
 	case counted:
-		return "the number of rows" + where
+		return "the number of " + rows + where
+	case c.Name == "count" && len(args) == 1 && !c.Distinct:
+		return "the number of " + rows + " with a value for " + s.part(args[0]) + where
 	case c.Name == "count" && c.Distinct:
-		return "the number of different values of " + s.Values(args) + prefixed(" in rows", where)
+		return "the number of different values of " + s.Values(args) + prefixed(" over "+rows, where)
 	case (c.Name == "min" || c.Name == "max") && len(args) == 1:
 		phrase = "the " + extreme(args[0], c.Name == "max") + " $1"
 	case len(args) == 1 && (c.Name == "bool_or" || c.Name == "logical_or"):
@@ -69,7 +76,7 @@ func (s *Speaker) aggregate(c *query.Call) string {
 		bare.Over = nil
 		return s.sql(&bare)
 	}
-	phrase = s.fill(phrase, args) + prefixed(" in rows", where)
+	phrase = s.fill(phrase, args) + prefixed(" over "+rows, where)
 	if c.Distinct {
 		phrase += ", taking each value once"
 	}

@@ -2,6 +2,7 @@ package words
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,6 +90,17 @@ var phrases = expand(map[string]string{
 	"random/0 rand/0":                     "a random number",
 	"uuid/0 gen_random_uuid/0":            "a random identifier",
 	"generate_uuid/0 uuid_string/0":       "a random identifier",
+	"timezone/2":                          "$2 in the time zone $1",
+	"current_date/1":                      "today in the time zone $1",
+	"datetime/2":                          "the date and time made of $1 and $2",
+	"timestamp/2":                         "$1 read in the time zone $2",
+	"date/2":                              "the date of $1 in the time zone $2",
+	"timestamp_seconds/1":                 "the moment $1 seconds after 1970 began",
+	"timestamp_millis/1":                  "the moment $1 milliseconds after 1970 began",
+	"printf/2":                            "$2 written in the format $1",
+	"array_to_string/2":                   "the items of $1 joined into one text with $2 between them",
+	"generate_date_array/2":               "the dates from $1 to $2",
+	"st_dwithin/3":                        "whether $1 is within $3 of $2",
 	"st_geogpoint/2 st_point/2":           "the point at $1 and $2",
 	"st_distance/2":                       "the distance between $1 and $2",
 })
@@ -103,10 +115,18 @@ func expand(grouped map[string]string) map[string]string {
 	return single
 }
 
+// treatment starts the words for what is done to one value.
+var treatment = regexp.MustCompile(`^(rounded|in|as|without|with|split|padded|written|read|decoded) `)
+
 func (s *Speaker) fill(phrase string, args []query.Expr) string {
 	var pairs []string
+	if done, follows := strings.CutPrefix(phrase, "$1 "); follows && treatment.MatchString(done) {
+		return s.then(args[0], s.fill(done, args))
+	}
 	for i, arg := range args {
-		pairs = append(pairs, "$"+strconv.Itoa(i+1), s.part(arg))
+		if mark := "$" + strconv.Itoa(i+1); strings.Contains(phrase, mark) {
+			pairs = append(pairs, mark, s.part(arg))
+		}
 	}
 	return strings.NewReplacer(pairs...).Replace(phrase)
 }
@@ -121,6 +141,12 @@ func (s *Speaker) call(c *query.Call) string {
 	}
 	if c.Aggregates() {
 		return s.aggregate(c)
+	}
+	if parts := keyOf(c); parts != nil {
+		return "a key made from " + s.Values(parts)
+	}
+	if c.Name == "round" && len(c.Args) == 2 && (text(c.Args[1]) == "0" || text(c.Args[1]) == "1") {
+		return s.then(c.Args[0], map[string]string{"0": "rounded to a whole number", "1": "rounded to 1 decimal place"}[text(c.Args[1])])
 	}
 	if phrase, known := phrases[fmt.Sprint(c.Name, "/", len(c.Args))]; known && c.Names == nil {
 		return s.fill(phrase, c.Args)
@@ -153,6 +179,19 @@ func (s *Speaker) call(c *query.Call) string {
 	}
 }
 
+func keyOf(c *query.Call) []query.Expr {
+	if len(c.Args) != 1 {
+		return nil
+	}
+	if inner, is := c.Args[0].(*query.Call); is && c.Name == "to_hex" {
+		return keyOf(inner)
+	}
+	if c.Name != "md5" {
+		return nil
+	}
+	return keyParts(c.Args[0])
+}
+
 func (s *Speaker) macroArguments(c *query.Call) string {
 	return prefixed(" for ", s.Values(c.Args))
 }
@@ -174,6 +213,8 @@ func (s *Speaker) calendar(c *query.Call) string {
 	switch {
 	case c.Name == "date_part" && len(rest) == 1:
 		return s.fill("the "+units[unit]+" of $1", rest)
+	case c.Name == "last_day" && len(rest) == 1:
+		return s.fill("the last day of the "+unit+" of $1", rest)
 	case strings.HasSuffix(c.Name, "_trunc") && len(rest) == 1:
 		return s.fill("the start of the "+unit+" of $1", rest)
 	case strings.HasSuffix(c.Name, "diff") && len(rest) == 2 && place == 0:

@@ -41,6 +41,7 @@ func isCondition(e query.Expr) bool {
 var tests = map[string]string{
 	"starts_with": "starts with", "startswith": "starts with", "ends_with": "ends with", "endswith": "ends with", "contains": "contains",
 	"regexp_contains": "contains the pattern", "regexp_matches": "contains the pattern", "regexp_like": "fits the pattern",
+	"contains_substr":   "contains, in any letter case,",
 	"regexp_full_match": "fits the pattern",
 }
 
@@ -100,13 +101,13 @@ func (s *Speaker) Conditions(terms []query.Expr) string {
 
 func (s *Speaker) comparison(o *query.Operation) string {
 	left, right := o.Args[0], o.Args[1]
-	if text(right) == "null" && right.(*query.Literal).Kind == query.Null && !strings.HasPrefix(o.Op, "IS") {
+	if literalText(right) == "missing" && !strings.HasPrefix(o.Op, "IS") {
 		return s.part(left) + " is compared with a missing value, which is never true"
 	}
 	// Columns of two tables are told apart by them.
-	if a, b := flow.Refs(left), flow.Refs(right); len(a) > 0 && len(b) > 0 && a[0].Source != b[0].Source && a[0].Source != nil && b[0].Source != nil && !s.Qualified {
-		s.Qualified = true
-		defer func() { s.Qualified = false }()
+	if a, b := flow.Refs(left), flow.Refs(right); len(a) > 0 && len(b) > 0 && a[0].Source != b[0].Source && a[0].Source != nil && b[0].Source != nil && !s.bySource && s.attached == nil {
+		s.bySource = true
+		defer func() { s.bySource = false }()
 	}
 	choice := 0
 	if temporal(left) || temporal(right) {

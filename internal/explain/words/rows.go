@@ -19,8 +19,14 @@ func (s *Speaker) Subject(terms ...query.Expr) string {
 	if tables = distinct(tables); len(tables) != 1 || tables[0] == "" {
 		return "rows"
 	}
-	return s.counted(s.Table(tables[0]))
+	if name := s.Table(tables[0]); len(name) <= maxSubject/2 {
+		return s.counted(name)
+	}
+	return "rows"
 }
+
+// maxSubject is the length from which a sentence reads better with "rows" than with the names of tables.
+const maxSubject = 50
 
 func (s *Speaker) tableOf(ref *query.Ref) string {
 	if origin, traced := flow.OriginOf(ref); traced && origin.Column.Table != nil {
@@ -58,7 +64,7 @@ func (s *Speaker) Kept(term query.Expr, subject string) (verb, rest string) {
 // Top is a noun phrase for the rows that a Top keeps.
 func (s *Speaker) Top(top flow.Top) string {
 	text := s.First(top.Count, top.Call.Over.PartitionBy, top.Call.Over.OrderBy)
-	if top.Call.Name == "rank" {
+	if top.Call.Name != "row_number" {
 		return text + ", and any that tie"
 	}
 	return text
@@ -115,15 +121,18 @@ func Keeps(kind query.JoinKind) (left, right bool) {
 }
 
 // Match says what a join matches rows by, starting with a preposition.
-func (s *Speaker) Match(terms []query.Expr) string {
+func (s *Speaker) Match(join *flow.Op) string {
+	// The columns of the other side need their source's name only if there are several.
+	s.attached, s.bySource = join.Source, !fromFirst(join) || s.voice == Mixed
+	defer func() { s.attached, s.bySource = nil, false }()
 	var same []string
 	var others []query.Expr
-	for _, term := range terms {
+	for _, term := range join.Exprs {
 		if o, is := term.(*query.Operation); is && o.Op == "=" {
 			a, isRef := o.Args[0].(*query.Ref)
 			b, alsoRef := o.Args[1].(*query.Ref)
 			if isRef && alsoRef && !s.Qualified && strings.EqualFold(a.Name[len(a.Name)-1], b.Name[len(b.Name)-1]) {
-				same = append(same, s.ref(a))
+				same = append(same, s.Column(s.tableOf(a), a.Name[len(a.Name)-1]))
 				continue
 			}
 		}
@@ -133,10 +142,19 @@ func (s *Speaker) Match(terms []query.Expr) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 
+// fromFirst reports whether a join matches its source with the first one only.
+func fromFirst(join *flow.Op) bool {
+	return !slices.ContainsFunc(join.Exprs, func(term query.Expr) bool {
+		return slices.ContainsFunc(flow.Refs(term), func(ref *query.Ref) bool {
+			return !flow.Within(ref, join.Source) && !flow.Within(ref, join.Query.Select.From[0])
+		})
+	})
+}
+
 // Joined says what a join does, as a verb in its plain form and what follows that.
 func (s *Speaker) Joined(join *flow.Op) (verb, rest string) {
 	rows, side := s.Sides(join)
-	match := prefixed(" ", s.Match(join.Exprs))
+	match := prefixed(" ", s.Match(join))
 	switch {
 	case join.Join == query.Semi:
 		return "keep", "only " + rows + " that have a match in " + side + match
@@ -158,8 +176,11 @@ func (s *Speaker) Joined(join *flow.Op) (verb, rest string) {
 // Fate says what becomes of the rows that a join finds no match for. It is "" where that goes without saying.
 func (s *Speaker) Fate(join *flow.Op) string {
 	left, right := s.Unmatched(join)
-	if join.Source.Call != nil && len(join.Exprs) == 0 {
+	switch {
+	case join.Source.Call != nil && len(join.Exprs) == 0:
 		left = "rows with none"
+	case s.voice == Technical || len(left) > maxSubject:
+		left = "rows without a match"
 	}
 	switch join.Join {
 	case query.Inner:
@@ -227,7 +248,7 @@ func (s *Speaker) Combined(op *flow.Op) (verb, rest string) {
 	case set.Op == "INTERSECT":
 		return "take", "the rows that are in each of " + List(names) + duplicates
 	case len(different) < len(names):
-		return "stack", Count(len(names), "set") + " of rows from " + Some(different, maxListed) + duplicates
+		return "stack", Count(len(names), "part") + " made from " + Some(different, maxListed) + duplicates
 	default:
 		return "stack", "the rows of " + Some(names, maxListed) + duplicates
 	}
@@ -294,6 +315,23 @@ func (s *Speaker) FilterSubject(op *flow.Op) string {
 		return "groups"
 	}
 	return s.Subject(op.Exprs...)
+}
+
+// Filtering says what the filters of one step do together, in as few sentences as it can.
+func (s *Speaker) Filtering(filters []*flow.Op) (said [][2]string) {
+	var kept []query.Expr
+	for _, op := range filters {
+		_, isTop := flow.TopOf(op.Exprs[0])
+		if verb, rest := s.Does(op); isTop || verb != "keep" || s.FilterSubject(op) == "groups" {
+			said = append(said, [2]string{verb, rest})
+		} else {
+			kept = append(kept, op.Exprs[0])
+		}
+	}
+	if len(kept) > 0 {
+		said = slices.Insert(said, 0, [2]string{"keep", "only " + s.Subject(kept...) + " where " + s.Conditions(kept)})
+	}
+	return said
 }
 
 // Third puts a verb in the third person.

@@ -43,6 +43,11 @@ type Speaker struct {
 	Inexact, Cut bool
 	// whole lists all of a list, however long.
 	whole bool
+	// Inline may give words to say in the place of a column's name.
+	Inline func(*query.Ref) string
+	// bySource names the source of each column, and attached is the one that is "it".
+	bySource bool
+	attached *query.Source
 	// depth is how many subqueries deep it is.
 	depth int
 }
@@ -106,6 +111,9 @@ func (s *Speaker) Step(name string) string {
 func (s *Speaker) Column(node, name string) string {
 	book := &s.graph.Project.Business
 	label := book.Column(s.short(node), name)
+	if strings.Contains(name, query.LoopMark) {
+		return unknowns.Replace(name)
+	}
 	if s.voice == Technical || s.voice == Mixed && label == business.Humanize(name) {
 		return name
 	}
@@ -182,7 +190,7 @@ func (s *Speaker) rowsOf(call *query.Call) string {
 		return "the rows that the macro " + name + " gives" + s.macroArguments(call)
 	case slices.Contains([]string{"unnest", "explode", "flatten"}, call.Name) && len(call.Args) == 1:
 		return "the items of " + s.part(call.Args[0])
-	case call.Name == "generate_series" && len(call.Args) >= 2:
+	case slices.Contains([]string{"generate_series", "generate_date_array"}, call.Name) && len(call.Args) >= 2:
 		return "a series from " + s.part(call.Args[0]) + " to " + s.part(call.Args[1]) + prefixed(" in steps of ", List(each(call.Args[2:], s.part)))
 	default:
 		return "the rows of " + s.sql(call)
@@ -202,19 +210,33 @@ func (s *Speaker) ref(e *query.Ref) string {
 		if expr := origin.Column.Expr; expr != nil && e.Source == nil && query.SQL(expr) == origin.Column.Name {
 			return s.Value(expr)
 		}
+		if s.Inline != nil {
+			if text := s.Inline(e); text != "" {
+				return text
+			}
+		}
 		if s.Qualified && table != "" {
-			return s.Column(table, origin.Column.Name) + " of " + s.Table(table)
+			return "the " + s.Column(table, origin.Column.Name) + " of " + s.Table(table)
 		}
 	}
 	text := s.Column(table, name)
 	for _, field := range e.Fields {
-		text = s.Column("", field) + " in " + text
+		text += "." + s.Column("", field)
 	}
-	if s.Qualified && e.Source != nil {
-		return text + " of " + s.Source(e.Source)
+	switch {
+	case e.Source == nil:
+		return text
+	case !s.Qualified && s.attached != nil && flow.Within(e, s.attached):
+		return "its " + text
+	case s.Qualified || s.bySource:
+		return "the " + text + " of " + s.Source(e.Source)
+	default:
+		return text
 	}
-	return text
 }
+
+// unknowns marks the places in a name or a text that only a run can fill.
+var unknowns = strings.NewReplacer(query.MacroPrefix, "‹macro› ", query.LoopMark, "‹each› ")
 
 // sql stands in for words.
 func (s *Speaker) sql(e query.Expr) string {

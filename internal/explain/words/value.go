@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/internal/explain/flow"
@@ -53,11 +54,16 @@ func (s *Speaker) Values(exprs []query.Expr) string { return List(s.parts(exprs,
 // part is a Value within a longer phrase, in brackets where it could be misread without.
 func (s *Speaker) part(e query.Expr) string {
 	text := s.Value(e)
-	if compound(e) {
+	// Words that stand in for a name, or that have a comma, may be a whole phrase.
+	_, isRef := e.(*query.Ref)
+	_, isLiteral := e.(*query.Literal)
+	if compound(e) || !isLiteral && strings.Contains(text, ", ") || isRef && s.Inline != nil && wholePhrase.MatchString(text) {
 		return "(" + text + ")"
 	}
 	return text
 }
+
+var wholePhrase = regexp.MustCompile(` (plus|minus|times|divided|if|where|for|among|rounded|as|in) `)
 
 func compound(e query.Expr) bool {
 	switch e := e.(type) {
@@ -81,12 +87,17 @@ func literal(e *query.Literal) string {
 		return "missing"
 	case e.Kind == query.String && e.Text == "":
 		return "blank"
+	case e.Kind == query.String && macroText.MatchString(e.Text):
+		return "the value of " + macroText.FindStringSubmatch(e.Text)[1] + " in dbt"
 	case e.Kind == query.String:
-		return "'" + e.Text + "'"
+		return "'" + unknowns.Replace(e.Text) + "'"
 	default:
 		return e.Text
 	}
 }
+
+// macroText is a text that a macro fills in whole.
+var macroText = regexp.MustCompile(`^` + query.MacroPrefix + `(\w+)\(\)$`)
 
 var arithmetic = map[string]string{"+": " plus ", "-": " minus ", "*": " times ", "/": " divided by "}
 
@@ -120,6 +131,9 @@ func (s *Speaker) operation(o *query.Operation) string {
 	case o.Op == "." || o.Op == "->" || o.Op == "->>":
 		return "the field " + s.part(o.Args[1]) + " of " + s.part(o.Args[0])
 	case o.Op == "[]" && len(o.Args) == 2:
+		if call, is := o.Args[1].(*query.Call); is && len(call.Args) == 1 && strings.HasSuffix(call.Name, "offset") {
+			return "the item at " + s.part(call.Args[0]) + ", counting from 0, in " + s.part(o.Args[0])
+		}
 		return "the item at " + s.part(o.Args[1]) + " in " + s.part(o.Args[0])
 	default:
 		return s.sql(o)
@@ -144,7 +158,61 @@ func pieces(e query.Expr) []query.Expr {
 }
 
 func (s *Speaker) joinedText(parts []query.Expr) string {
-	return List(s.parts(parts, 2*maxListed)) + " joined into one text"
+	parts, blanks := slices.Clone(parts), ""
+	for i, part := range parts {
+		if call, is := part.(*query.Call); is && call.Name == "coalesce" && len(call.Args) == 2 && literalText(call.Args[1]) == "blank" {
+			parts[i], blanks = call.Args[0], ", with blanks for missing values"
+		}
+		parts[i] = untexted(parts[i])
+	}
+	return List(s.parts(parts, 2*maxListed)) + " joined into one text" + blanks
+}
+
+// untexted is an expression without its conversion to text.
+func untexted(e query.Expr) query.Expr {
+	if cast, is := e.(*query.Cast); is && Type(cast.Type) == "text" {
+		return cast.Expr
+	}
+	return e
+}
+
+// keyParts recognises the way that dbt's packages make a key: values as text, with something for the missing
+// ones, and a dash between each two.
+func keyParts(e query.Expr) (parts []query.Expr) {
+	all := pieces(untexted(e))
+	if call, is := untexted(e).(*query.Call); is && call.Name == "concat" {
+		all = call.Args
+	}
+	for i, piece := range all {
+		call, is := piece.(*query.Call)
+		switch {
+		case i%2 == 1 && literalText(piece) == "'-'":
+		case i%2 == 0 && is && call.Name == "coalesce" && len(call.Args) == 2 && literalText(call.Args[1]) != "":
+			parts = append(parts, untexted(call.Args[0]))
+		default:
+			return nil
+		}
+	}
+	return parts
+}
+
+// then says a value, and after it what is done to it. A comma sets that off where brackets are not needed.
+func (s *Speaker) then(e query.Expr, done string) string {
+	switch e := e.(type) {
+	case *query.Ref:
+		if text := s.ref(e); strings.HasPrefix(text, "the ") {
+			return text + ", " + done
+		}
+	case *query.Cast:
+		if _, constant := e.Expr.(*query.Literal); !constant && !e.Try {
+			return s.Value(e) + ", " + done
+		}
+	case *query.Call, *query.Operation:
+		if text := s.Value(e); !isCondition(e) && !strings.Contains(text, " if ") {
+			return text + ", " + done
+		}
+	}
+	return s.part(e) + " " + done
 }
 
 // text is the text of a literal, in lower case, or "".
@@ -203,7 +271,8 @@ var (
 func Type(name string) string {
 	name = strings.ToUpper(name)
 	if match := decimalType.FindStringSubmatch(name); match != nil {
-		return "a number with " + match[1] + " decimal places"
+		places, _ := strconv.Atoi(match[1]) // The pattern admits only digits.
+		return "a number with " + Count(places, "decimal place")
 	}
 	for _, known := range typeWords {
 		if known.pattern.MatchString(strings.NewReplacer("BIGINTEGER", "INTEGER", "BIGDECIMAL", "DECIMAL").Replace(name)) {
@@ -224,9 +293,9 @@ func (s *Speaker) cast(c *query.Cast) string {
 		}
 	}
 	if c.Try {
-		return s.part(c.Expr) + " as " + kind + ", or missing if it is not one"
+		return s.then(c.Expr, "as "+kind) + ", or missing if it is not one"
 	}
-	return s.part(c.Expr) + " as " + kind
+	return s.then(c.Expr, "as "+kind)
 }
 
 // lookup is a noun phrase for the values of a subquery, or just for its rows.
