@@ -64,10 +64,13 @@ func (b builder) filters(condition query.Expr) {
 }
 
 func (b builder) filter(term query.Expr) {
-	if literal, is := term.(*query.Literal); is && literal.Text == "true" || query.SQL(term) == "1 = 1" {
-		return
+	if !alwaysTrue(term) {
+		b.add(&Op{Kind: Filter, Exprs: []query.Expr{term}}, b.Key(term))
 	}
-	b.add(&Op{Kind: Filter, Exprs: []query.Expr{term}}, b.Key(term))
+}
+
+func alwaysTrue(term query.Expr) bool {
+	return slices.Contains([]string{"true", "1 = 1"}, query.SQL(term))
 }
 
 func (b builder) group(s *query.Select, calls []*query.Call) {

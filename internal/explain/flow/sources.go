@@ -112,7 +112,7 @@ func members(sources ...*query.Source) (all []*query.Source) {
 func plan(sources []*query.Source, where []query.Expr) (joins []*Op, filters []query.Expr) {
 	joins = []*Op{{}}
 	for _, source := range sources[1:] {
-		joins = append(joins, &Op{Kind: Join, Source: source, Join: source.Join.Kind, Exprs: Terms(source.Join.On)})
+		joins = append(joins, &Op{Kind: Join, Source: source, Join: source.Join.Kind, Exprs: slices.DeleteFunc(Terms(source.Join.On), alwaysTrue)})
 	}
 	if slices.ContainsFunc(joins[1:], func(op *Op) bool { return !op.rowByRow() }) {
 		return joins, where

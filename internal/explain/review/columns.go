@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/datapipelines-dev/datapipelines/internal/explain"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/flow"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/query"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/words"
@@ -106,9 +107,11 @@ func (c *comparison) readers(column string) string {
 	for _, id := range impact.Columns {
 		names, fed[id.Node] = append(names, id.Column+" in "+id.Node), true
 	}
-	for _, child := range c.old.graph.Children(c.old.Name) {
-		if !fed[child] && slices.Contains(impact.Nodes, child) && child != c.old.Group {
-			names = append(names, child)
+	for _, name := range impact.Nodes {
+		kind := c.old.graph.Node(name).Kind
+		reads := kind == explain.Dashboard || slices.Contains(c.old.graph.Children(c.old.Name), name) && kind != explain.Pipeline
+		if reads && !fed[name] {
+			names = append(names, name)
 		}
 	}
 	if len(names) == 0 {
@@ -164,12 +167,11 @@ func (c *comparison) compareColumns(pair *columnPair) {
 }
 
 func (c *comparison) linkBranches(pair *columnPair, found *links) {
-	for _, a := range pair.old.Column.Branches {
-		for _, b := range pair.new.Column.Branches {
-			if a.Query != nil && c.branches[a.Query] == b.Query {
-				combine := c.new.flows.Of(pair.new.Column.Query).Ops[0]
-				place := c.partName(combine, c.new.flows.Of(b.Query))
-				found.columns = append(found.columns, link{old: c.trace(a), new: c.trace(b), name: pair.name, place: place})
+	updated := partsOf(pair.new.Column)
+	for _, a := range partsOf(pair.old.Column) {
+		for _, b := range updated {
+			if paired, is := c.branches[a.Query]; is && paired.query == b.Query {
+				found.columns = append(found.columns, link{old: c.trace(a), new: c.trace(b), name: pair.name, place: paired.place})
 			}
 		}
 	}

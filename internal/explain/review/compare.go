@@ -87,27 +87,38 @@ func (r *reviewer) whole(g *explain.Graph, node *explain.Node, status Status) {
 
 func (r *reviewer) record(g *explain.Graph, node *explain.Node, status Status, findings []Finding) {
 	change := Change{Node: node.Name, Kind: node.Kind, Path: node.Path, Status: status, Findings: findings}
-	// A version of a template, a parameter set or a visualization reaches only what moves its pin to it.
-	pinned := slices.Contains([]explain.Kind{explain.Template, explain.ParameterSet, explain.Visualization}, node.Kind)
 	if slices.ContainsFunc(findings, changesRows) {
-		columns := changedColumns(findings)
-		impact := g.Impact(node.Name, columns...)
-		if status == Modified { // What read a column that is gone is known only to the old version.
-			old := r.base.Impact(node.Name, columns...)
-			impact.Nodes, impact.Columns = slices.Concat(impact.Nodes, old.Nodes), slices.Concat(impact.Columns, old.Columns)
-			impact.Wholly = slices.Concat(impact.Wholly, old.Wholly)
-		}
-		if pinned {
-			impact = explain.Impact{}
-		}
+		impact := r.impact(g, node, changedColumns(findings))
 		for _, reached := range r.head.Nodes() {
-			if slices.Contains(impact.Nodes, reached.Name) {
+			if slices.Contains(impact.Nodes, reached.Name) && reached.Name != node.Name {
 				change.Affects = append(change.Affects, reached.Name)
 			}
 		}
 		r.impacts[node.Name] = impact
 	}
 	r.Changes = append(r.Changes, change)
+}
+
+// impact is what a change reaches in either version, since only the old one knows what read a column that is gone.
+func (r *reviewer) impact(g *explain.Graph, node *explain.Node, columns []string) (all explain.Impact) {
+	starts := []string{node.Name}
+	switch node.Kind {
+	case explain.Template, explain.ParameterSet, explain.Visualization:
+		// A new version goes further only with what moves its pin to it, which is then a change of its own.
+		return explain.Impact{Nodes: g.Children(node.Name)}
+	case explain.Pipeline:
+		// Its parameters and settings bear on all that its nodes write.
+		starts = append(starts, slices.DeleteFunc(g.Upstream(node.Name), func(name string) bool { return g.Node(name).Group != node.Name })...)
+	default:
+	}
+	for _, version := range []*explain.Graph{r.base, r.head} {
+		for _, start := range starts {
+			impact := version.Impact(start, columns...)
+			all.Nodes = append(all.Nodes, slices.DeleteFunc(impact.Nodes, func(name string) bool { return slices.Contains(starts, name) })...)
+			all.Columns, all.Wholly = append(all.Columns, impact.Columns...), append(all.Wholly, impact.Wholly...)
+		}
+	}
+	return all
 }
 
 func changesRows(f Finding) bool { return f.Topic != Wording && f.Topic != Check }

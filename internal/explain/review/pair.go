@@ -2,7 +2,6 @@ package review
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/internal/explain/flow"
@@ -33,6 +32,15 @@ func (p *flowPair) start(adverb, verb, rest string) string {
 		return words.Capital(text)
 	}
 	return p.place + ", it " + text
+}
+
+// at is the pair as a sentence about one op sees it. A step that several branches read is told once, by its name.
+func (p *flowPair) at(v *version, op *flow.Op) *flowPair {
+	here := *p
+	if step := v.flows.Steps[op.Query]; step != "" && strings.HasPrefix(p.place, "In part ") {
+		here.place = "In the step " + step
+	}
+	return &here
 }
 
 // match pairs the members of two lists, by each test in turn, and returns those that are left over.
@@ -106,104 +114,4 @@ func namesIn(exprs ...query.Expr) (names []string) {
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
-}
-
-// pairBranches pairs the branches that two flows start from, and reports those that came or went.
-func (c *comparison) pairBranches(p *flowPair) {
-	old, updated := p.old[0], p.new[0]
-	switch {
-	case old.Kind == flow.Combine && updated.Kind == flow.Combine:
-		c.compareSets(p, old, updated)
-	case updated.Kind == flow.Combine:
-		if kept, others := c.unstack(&p.new, p.old); kept != nil {
-			c.find(Union, p.now(c.new.besides(updated, others))+".")
-		}
-	case old.Kind == flow.Combine:
-		if kept, others := c.unstack(&p.old, p.new); kept != nil {
-			c.find(Union, p.noLonger(c.old.besides(old, others))+".")
-		}
-	}
-}
-
-// unstack puts, in the place of a set operation that only one version has, the branch that the other has.
-func (c *comparison) unstack(stacked *[]*flow.Op, plain []*flow.Op) (kept *flow.Flow, others []*flow.Flow) {
-	combine, head := (*stacked)[0], (&flow.Flow{Ops: plain}).Head()
-	i := slices.IndexFunc(combine.Branches, func(branch *flow.Flow) bool { return branch.Head() == head && branch.Ops[0].Kind != flow.Combine })
-	if i < 0 || i > 0 && combine.Query.Set.Op == "EXCEPT" {
-		return nil, nil
-	}
-	kept = combine.Branches[i]
-	*stacked, c.lone[kept.Query] = slices.Concat(kept.Ops, (*stacked)[1:]), true
-	return kept, slices.Delete(slices.Clone(combine.Branches), i, i+1)
-}
-
-// besides says what some branches do to the rows of the others.
-func (v *version) besides(combine *flow.Op, branches []*flow.Flow) (verb, rest string) {
-	var names []string
-	for _, branch := range branches {
-		names = append(names, v.say.Filtered(branch))
-	}
-	set, duplicates := combine.Query.Set, ""
-	if !set.All && len(branches) == len(combine.Branches)-1 {
-		duplicates = ", with duplicate rows removed"
-	}
-	switch set.Op {
-	case "EXCEPT":
-		return "take", "away the rows that are also in " + words.AnyOf(names, few) + duplicates
-	case "INTERSECT":
-		return "keep", "only the rows that are also in " + words.Some(names, few) + duplicates
-	default:
-		return "include", "the rows of " + words.Some(names, few) + duplicates
-	}
-}
-
-func (c *comparison) compareSets(p *flowPair, old, updated *flow.Op) {
-	was, is := old.Query.Set, updated.Query.Set
-	// What is taken away from is not interchangeable with what is taken away.
-	role := func(a, b *flow.Flow) bool {
-		return was.Op != "EXCEPT" && is.Op != "EXCEPT" || (a == old.Branches[0]) == (b == updated.Branches[0])
-	}
-	sameRows := both(role, func(a, b *flow.Flow) bool { return c.old.flows.Rows(a) == c.new.flows.Rows(b) })
-	sameColumns := func(a, b *flow.Flow) bool {
-		return slices.EqualFunc(a.Query.Columns, b.Query.Columns, func(x, y *query.Column) bool { return c.old.flows.Column(x) == c.new.flows.Column(y) })
-	}
-	sameHead := both(role, func(a, b *flow.Flow) bool { return a.Head() == b.Head() })
-	sameName := func(a, b *flow.Flow) bool { return c.old.say.Branch(a) == c.new.say.Branch(b) }
-	gone, added := match(old.Branches, updated.Branches, func(a, b *flow.Flow) {
-		c.branches[a.Query] = b.Query
-		c.pairFlows(a, b, c.partName(updated, b))
-	}, both(sameRows, sameColumns), both(sameHead, sameColumns), sameRows, both(sameHead, sameName), sameHead)
-
-	swapped := is.Op == "EXCEPT" && slices.Contains(added, updated.Branches[0])
-	if was.Op != is.Op || swapped {
-		verb, rest := c.old.say.Combined(old)
-		c.find(Union, p.now(c.new.say.Combined(updated))+"; it used to "+verb+" "+rest+".")
-		return
-	}
-	if len(added) > 0 {
-		c.find(Union, p.now(c.new.besides(updated, added))+".")
-	}
-	if len(gone) > 0 {
-		c.find(Union, p.noLonger(c.old.besides(old, gone))+".")
-	}
-	rows := "duplicate rows when it puts " + c.new.say.Rows(&flow.Flow{Ops: p.new[:1]}) + " together"
-	switch {
-	case was.All && !is.All:
-		c.find(Duplicates, p.now("remove", rows)+"; it used to keep them.")
-	case !was.All && is.All:
-		c.find(Duplicates, p.now("keep", rows)+"; it used to remove them.")
-	}
-	if was.ByName != is.ByName {
-		c.find(Union, p.now("line", "the columns of its parts up by "+map[bool]string{true: "name", false: "position"}[is.ByName])+".")
-	}
-}
-
-// partName is the place of a branch.
-func (c *comparison) partName(combine *flow.Op, branch *flow.Flow) string {
-	name := c.new.say.Branch(branch)
-	namesake := func(other *flow.Flow) bool { return other != branch && c.new.say.Branch(other) == name }
-	if slices.ContainsFunc(combine.Branches, namesake) {
-		return "In part " + strconv.Itoa(slices.Index(combine.Branches, branch)+1) + " of the rows that it puts together"
-	}
-	return "In the part that comes from " + name
 }

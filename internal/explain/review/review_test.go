@@ -156,7 +156,11 @@ var edits = []struct {
 	},
 	{
 		"a union that removes duplicates", stacked, " ALL", "", "(SELECT count(*) FROM now) = (SELECT count(DISTINCT customer_id) FROM was)",
-		[]string{"Now removes duplicate rows when it puts orders and old orders together; it used to keep them."},
+		[]string{"Now removes duplicate rows when it puts the rows of orders and old orders together; it used to keep them."},
+	},
+	{
+		"one union of several", stacked + " UNION ALL SELECT id FROM customers", " ALL", "", "(SELECT count(*) FROM now) = 3 + 4",
+		[]string{"Now removes duplicate rows when it puts the rows of orders and old orders together; it used to keep them."},
 	},
 	{
 		"a column lost", listing, "status, ", "", "(SELECT count(*) FROM (DESCRIBE now)) = 2", []string{"Loses the column status."},

@@ -41,18 +41,18 @@ func (c *comparison) compareFlows(p *flowPair) {
 	})
 	for _, ops := range matched {
 		if ops[0].Kind == flow.Join {
-			c.compareJoins(p, ops[0], ops[1], &found)
+			c.compareJoins(p.at(c.new, ops[1]), ops[0], ops[1], &found)
 		}
 	}
 	gone, added = match(gone, added, func(a, b *flow.Op) {
 		pair(a, b)
-		c.changedOp(p, a, b, &found)
+		c.changedOp(p.at(c.new, b), a, b, &found)
 	}, both(related, func(a, b *flow.Op) bool { return c.old.flows.Steps[a.Query] == c.new.flows.Steps[b.Query] }), related)
 	for _, op := range added {
-		c.addedOp(p, op)
+		c.addedOp(p.at(c.new, op), op)
 	}
 	for _, op := range gone {
-		c.removedOp(p, op)
+		c.removedOp(p.at(c.old, op), op)
 	}
 	c.moves(p, matched)
 	c.deciding = append(c.deciding, c.follow(found)...)

@@ -53,12 +53,18 @@ func (r *reviewer) touches(rule *business.Rule) string {
 		// A rule on a pipeline covers its nodes.
 		pipeline, _, isStep := strings.Cut(change.Node, ":")
 		for _, scope := range rule.Scopes(pipeline) {
-			if isStep && r.flowsInto(change.Node, pipeline, scope) {
+			if isStep && r.flowsInto(change.Node, pipeline, scope) && (len(scope.Columns) == 0 || r.feedsResult(&change, pipeline)) {
 				return change.Node + " changed."
 			}
 		}
 	}
 	return ""
+}
+
+// feedsResult reports whether a change to a node reaches what its pipeline returns, or that returns nothing.
+func (r *reviewer) feedsResult(change *Change, pipeline string) bool {
+	whole := r.head.Node(pipeline)
+	return whole == nil || len(whole.Copies) == 0 || whole.Copies[0] == change.Node || slices.Contains(change.Affects, whole.Copies[0])
 }
 
 // mayAffect says why a rule may be affected by a change upstream of it, or "".

@@ -63,8 +63,8 @@ var phrases = map[string]phrase{
 	"kpi.format":             about(Setting, "the format of the figure"),
 	"plotly.splitBy":         about(Formula, "the column that splits the chart into series"),
 	"plotly.data.*.type":     about(Setting, "the kind of chart of series $1"),
-	"plotly.data.*.x":        about(Formula, "what series $1 shows along the bottom"),
-	"plotly.data.*.y":        about(Formula, "what series $1 shows up the side"),
+	"plotly.data.*.xsrc":     about(Formula, "the column that series $1 shows along the bottom"),
+	"plotly.data.*.ysrc":     about(Formula, "the column that series $1 shows up the side"),
 	"table.columns.order":    about(Wording, "the order of the table's columns"),
 
 	"cron":     about(Setting, "its timetable"),

@@ -36,7 +36,7 @@ type comparison struct {
 	joins   map[*query.Source]*query.Source
 	shifted bool
 	// branches pairs those of set operations. lone has those that stand for all of the other version.
-	branches map[*query.Query]*query.Query
+	branches map[*query.Query]branch
 	lone     map[*query.Query]bool
 	paired   map[[2]*flow.Flow]*flowPair
 	pending  []*flowPair
@@ -51,7 +51,7 @@ type comparison struct {
 func newComparison(base, head *explain.Graph, name string) *comparison {
 	return &comparison{
 		old: versionOf(base, name), new: versionOf(head, name),
-		joins: map[*query.Source]*query.Source{}, branches: map[*query.Query]*query.Query{}, lone: map[*query.Query]bool{},
+		joins: map[*query.Source]*query.Source{}, branches: map[*query.Query]branch{}, lone: map[*query.Query]bool{},
 		paired: map[[2]*flow.Flow]*flowPair{}, columns: map[[2]*query.Column]*columnPair{},
 	}
 }

@@ -74,10 +74,10 @@ func (r *reviewer) heldBack(head pipelines.Contents, name string) bool {
 		pins = append(pins, spec.Pipeline.Ref(v1alpha1.KindPipeline))
 	case *v1alpha1.ScheduleSpec:
 		pins = append(pins, spec.Pipeline.Ref(v1alpha1.KindPipeline))
-	case *v1alpha1.DashboardDefinition:
-		pins = spec.Pins()
+	case *v1alpha1.DashboardDefinition, *v1alpha1.ParameterSetDefinition, *v1alpha1.TemplateDefinition:
+		pins = spec.(v1alpha1.Definition).Pins()
 	case *v1alpha1.Node:
-		pins = (&v1alpha1.PipelineDefinition{Nodes: []v1alpha1.Node{{Pipeline: spec.Pipeline}}}).Pins()
+		pins = (&v1alpha1.PipelineDefinition{Nodes: []v1alpha1.Node{*spec}}).Pins()
 	}
 	reached := func(pin v1alpha1.Ref) bool {
 		node := pipelines.NodeName(pin.Kind, pin.ID)

@@ -9,6 +9,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/calculator"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
+	"github.com/datapipelines-dev/datapipelines/internal/explain/flow"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/words"
 )
 
@@ -98,16 +99,18 @@ func (t *teller) written() string {
 func (t *teller) pipeline(definition *v1alpha1.PipelineDefinition) {
 	t.ReadsFrom = nil
 	var outcomes []string
+	stories := map[string]*Story{}
 	for _, node := range t.graph.Nodes() {
 		step, isStep := node.Spec.(*v1alpha1.Node)
 		if !isStep || node.Group != t.Node {
 			continue
 		}
 		told := Tell(t.graph, node.Name, t.voice)
+		stories[node.Name] = told
 		t.include(step, told)
 		switch verb, rest := words.Write(step); {
 		case step.Target() == v1alpha1.TargetCaller:
-			t.Columns, t.Grain, t.GrainColumns = told.Columns, told.Grain, told.GrainColumns
+			t.Columns, t.Grain, t.GrainColumns = t.acrossNodes(told, stories), told.Grain, told.GrainColumns
 			outcomes = append(outcomes, "It returns "+cmp.Or(strings.TrimSuffix(strings.TrimPrefix(told.Grain, "It has "), "."), "the rows of "+told.Title)+".")
 		case step.Target() == v1alpha1.TargetDatasource:
 			t.Writes = append(t.Writes, "It "+words.Third(verb)+" "+strings.Replace(rest, "its rows", "rows", 1)+".")
@@ -129,6 +132,42 @@ func (t *teller) pipeline(definition *v1alpha1.PipelineDefinition) {
 	}
 }
 
+// acrossNodes tells each column of a result by the node that makes it, where later ones only pass it on.
+func (t *teller) acrossNodes(result *Story, stories map[string]*Story) []Column {
+	columns := slices.Clone(result.Columns)
+	for i := range columns {
+		told, column := result, columns[i]
+		for range len(stories) {
+			from := t.passedOn(told.Node, column.Name)
+			parent := stories[from.Node]
+			if parent == nil || parent.Unknown {
+				break
+			}
+			place := slices.IndexFunc(parent.Columns, func(c Column) bool { return strings.EqualFold(c.Name, from.Column) && c.How != "" })
+			if place < 0 {
+				break
+			}
+			told, column = parent, parent.Columns[place]
+		}
+		if columns[i].How, columns[i].Inexact = column.How, column.Inexact; column.FromStep != "" {
+			columns[i].FromStep = told.Title
+		}
+	}
+	return columns
+}
+
+// passedOn gives the column that one of a node is taken from as it is, if there is one.
+func (t *teller) passedOn(node, name string) (from explain.ColumnID) {
+	if q, _ := t.graph.Query(node); q != nil {
+		for _, column := range q.Columns {
+			if stored := flow.Trace(column).Column; column.Name == name && stored.Table != nil {
+				return explain.ColumnID{Node: stored.Table.Node, Column: stored.Name}
+			}
+		}
+	}
+	return from
+}
+
 func (t *teller) include(step *v1alpha1.Node, told *Story) {
 	name := t.say.Step(step.ID)
 	sentences := []string{told.Summary}
@@ -143,7 +182,7 @@ func (t *teller) include(step *v1alpha1.Node, told *Story) {
 		t.Warnings = append(t.Warnings, step.ID+": "+warning)
 	}
 	for _, input := range told.ReadsFrom {
-		if t.graph.Node(input).Group != t.Node && !slices.Contains(t.ReadsFrom, input) {
+		if node := t.graph.Node(input); node.Group != t.Node && node.Kind != explain.Template && !slices.Contains(t.ReadsFrom, input) {
 			t.ReadsFrom = append(t.ReadsFrom, input)
 		}
 	}

@@ -24,6 +24,8 @@ type walk struct {
 	tables []string
 	told   map[*query.Query]bool
 	result *query.Query
+	// numbers are worked out for a filter that is told without them.
+	numbers []query.Expr
 }
 
 func (w *walk) flow(f *flow.Flow) {
@@ -39,6 +41,11 @@ func (w *walk) flow(f *flow.Flow) {
 		if op.Kind == flow.Read && op.Source != nil && op.Source.Table != nil {
 			if name := w.say.Source(op.Source); !slices.Contains(w.tables, name) {
 				w.tables = append(w.tables, name)
+			}
+		}
+		if op.Kind == flow.Filter {
+			if top, is := flow.TopOf(op.Exprs[0]); is {
+				w.numbers = append(w.numbers, top.Call)
 			}
 		}
 		for _, branch := range op.Branches {
@@ -90,7 +97,7 @@ func (w *walk) sentences(q *query.Query, step string) (sentences []string, does 
 	}
 	var worked []string
 	for _, column := range q.Columns {
-		if q.Select != nil && words.WorksOut(column.Expr) {
+		if q.Select != nil && words.WorksOut(column.Expr) && !slices.Contains(w.numbers, column.Expr) {
 			worked = append(worked, strings.Replace(w.label(column.Name), query.Rest, "further columns", 1))
 		}
 	}

@@ -120,6 +120,9 @@ var treatment = regexp.MustCompile(`^(rounded|in|as|without|with|split|padded|wr
 
 func (s *Speaker) fill(phrase string, args []query.Expr) string {
 	var pairs []string
+	if rest, follows := strings.CutPrefix(phrase, "$1, or "); follows {
+		return bracketedIf(s.Value(args[0])) + ", or " + s.fill(rest, args)
+	}
 	if done, follows := strings.CutPrefix(phrase, "$1 "); follows && treatment.MatchString(done) {
 		return s.then(args[0], s.fill(done, args))
 	}

@@ -63,7 +63,11 @@ func (s *Speaker) Condition(e query.Expr) string {
 	}
 	switch o.Op {
 	case "AND", "OR":
-		return strings.Join(each(o.Args, s.term), " "+strings.ToLower(o.Op)+" ")
+		terms, word := each(o.Args, s.term), " "+strings.ToLower(o.Op)+" "
+		if slices.ContainsFunc(terms, func(term string) bool { return strings.Contains(term, " or ") && term[0] != '(' }) {
+			word = "," + word
+		}
+		return strings.Join(terms, word)
 	case "NOT":
 		return s.negation(o.Args[0])
 	case "IS NULL":
@@ -232,5 +236,5 @@ func neverMissing(e query.Expr) bool {
 		e = origin.Column.Expr
 	}
 	call, isCall := e.(*query.Call)
-	return isCall && (call.Name == "count" || call.Name == "coalesce" && !slices.Contains([]string{"", "missing"}, literalText(call.Args[len(call.Args)-1])))
+	return isCall && (slices.Contains([]string{"count", "row_number", "rank", "dense_rank"}, call.Name) || call.Name == "coalesce" && !slices.Contains([]string{"", "missing"}, literalText(call.Args[len(call.Args)-1])))
 }

@@ -122,8 +122,8 @@ func Keeps(kind query.JoinKind) (left, right bool) {
 
 // Match says what a join matches rows by, starting with a preposition.
 func (s *Speaker) Match(join *flow.Op) string {
-	// The columns of the other side need their source's name only if there are several.
-	s.attached, s.bySource = join.Source, !fromFirst(join) || s.voice == Mixed
+	// The columns of the other side can do without a long name of their source, if that is the first.
+	s.attached, s.bySource = join.Source, !fromFirst(join) || len(s.Source(join.Query.Select.From[0])) <= maxSubject/2
 	defer func() { s.attached, s.bySource = nil, false }()
 	var same []string
 	var others []query.Expr
@@ -177,8 +177,8 @@ func (s *Speaker) Joined(join *flow.Op) (verb, rest string) {
 func (s *Speaker) Fate(join *flow.Op) string {
 	left, right := s.Unmatched(join)
 	switch {
-	case join.Source.Call != nil && len(join.Exprs) == 0:
-		left = "rows with none"
+	case len(join.Exprs) == 0:
+		left = "rows with none to pair with"
 	case s.voice == Technical || len(left) > maxSubject:
 		left = "rows without a match"
 	}

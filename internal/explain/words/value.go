@@ -107,7 +107,7 @@ func (s *Speaker) operation(o *query.Operation) string {
 		return strings.TrimPrefix(word, " ") + s.part(o.Args[0])
 	case word != "":
 		if divisor, guarded := nonZero(o.Args[1]); guarded && o.Op == "/" {
-			return s.part(o.Args[0]) + word + s.part(divisor) + ", or missing if that is 0"
+			return s.operand(o.Args[0]) + word + s.part(divisor) + ", or missing if that is 0"
 		}
 		// A run of additions, or of multiplications, reads from left to right as it is.
 		if left, is := o.Args[0].(*query.Operation); is && len(left.Args) == 2 && arithmetic[left.Op] != "" && additive(left) == additive(o) {
@@ -115,7 +115,7 @@ func (s *Speaker) operation(o *query.Operation) string {
 				return s.Value(left) + word + s.part(o.Args[1])
 			}
 		}
-		return s.part(o.Args[0]) + word + s.part(o.Args[1])
+		return s.operand(o.Args[0]) + word + s.part(o.Args[1])
 	case o.Op == "//":
 		return s.part(o.Args[0]) + " divided by " + s.part(o.Args[1]) + ", without the remainder"
 	case o.Op == "%":
@@ -138,6 +138,15 @@ func (s *Speaker) operation(o *query.Operation) string {
 	default:
 		return s.sql(o)
 	}
+}
+
+// operand is the left side of an operator, which could be taken for the end of "the sum of x" without brackets.
+func (s *Speaker) operand(e query.Expr) string {
+	text := s.part(e)
+	if _, isCall := e.(*query.Call); isCall && strings.Contains(text, " of ") && text[0] != '(' {
+		return "(" + text + ")"
+	}
+	return text
 }
 
 func additive(o *query.Operation) bool { return o.Op == "+" || o.Op == "-" }
@@ -198,21 +207,21 @@ func keyParts(e query.Expr) (parts []query.Expr) {
 
 // then says a value, and after it what is done to it. A comma sets that off where brackets are not needed.
 func (s *Speaker) then(e query.Expr, done string) string {
-	switch e := e.(type) {
-	case *query.Ref:
-		if text := s.ref(e); strings.HasPrefix(text, "the ") {
-			return text + ", " + done
-		}
-	case *query.Cast:
-		if _, constant := e.Expr.(*query.Literal); !constant && !e.Try {
-			return s.Value(e) + ", " + done
-		}
-	case *query.Call, *query.Operation:
-		if text := s.Value(e); !isCondition(e) && !strings.Contains(text, " if ") {
-			return text + ", " + done
+	text := bracketedIf(s.Value(e))
+	if strings.Contains(text, " ") && text[0] != '(' && literalText(e) == "" {
+		if _, isRef := e.(*query.Ref); !isRef || wholePhrase.MatchString(text) {
+			text += ","
 		}
 	}
-	return s.part(e) + " " + done
+	return text + " " + done
+}
+
+// bracketedIf sets off a phrase with a condition in it, of which what follows could be taken to be part.
+func bracketedIf(text string) string {
+	if strings.Contains(text, " if ") || strings.HasPrefix(text, "whether ") {
+		return "(" + text + ")"
+	}
+	return text
 }
 
 // text is the text of a literal, in lower case, or "".
@@ -224,6 +233,11 @@ func text(e query.Expr) string {
 }
 
 func (s *Speaker) cases(c *query.Case) string {
+	// This is nullif, written out.
+	if test, is := c.Whens[0].If.(*query.Operation); is && len(c.Whens) == 1 && test.Op == "=" &&
+		literalText(c.Whens[0].Then) == "missing" && query.SQL(test.Args[0]) == query.SQL(c.Else) {
+		return s.call(&query.Call{Name: "nullif", Args: test.Args})
+	}
 	arms := each(c.Whens[:min(len(c.Whens), maxArms+1)], s.Arm)
 	if more := len(c.Whens) - maxArms; more > 1 {
 		arms[maxArms], s.Cut = fmt.Sprintf("one of %d more cases", more), true
@@ -286,7 +300,7 @@ func (s *Speaker) cast(c *query.Cast) string {
 	kind := Type(c.Type)
 	if l, is := c.Expr.(*query.Literal); is {
 		switch {
-		case l.Kind == query.Null, l.Kind == query.String && kind == "text", l.Kind == query.Number && strings.Contains(kind, "number") && !strings.Contains(l.Text, "."):
+		case l.Kind == query.Null, strings.Contains(l.Text, query.MacroPrefix), l.Kind == query.String && kind == "text", l.Kind == query.Number && strings.Contains(kind, "number") && !strings.Contains(l.Text, "."):
 			return literal(l)
 		case l.Kind == query.String && (strings.HasPrefix(kind, "a date") || c.Type == "INTERVAL"):
 			return l.Text
