@@ -176,7 +176,7 @@ func TestAModelIsAskedOnlyOnRequestAndOnlyOnceForTheSameQuestion(t *testing.T) {
 		body, _ := io.ReadAll(request.Body)
 		asked <- string(body)
 		w.Header().Set("Content-Type", "application/json")
-		if key := request.Header.Get("X-Api-Key"); key != "sample-only" {
+		if key := strings.TrimPrefix(request.Header.Get("Authorization"), "Bearer "); key != "sample-only" {
 			w.WriteHeader(http.StatusUnauthorized)
 			fmt.Fprintf(w, `{"type": "error", "error": {"type": "authentication_error", "message": "%s is no key"}}`, key)
 			return

@@ -57,6 +57,8 @@ type Op struct {
 	Exprs []query.Expr
 	// Key is equal for ops that do the same.
 	Key Key
+	// head is the one table that a Read or a Combine takes rows from, if it is just one.
+	head string
 }
 
 // Commutes reports whether two ops give the same rows in either order.
@@ -72,17 +74,7 @@ func (o *Op) rowByRow() bool {
 func keepsRight(kind query.JoinKind) bool { return kind == query.Right || kind == query.Full }
 
 // Head names the table that the flow starts from, if it starts from just one.
-func (f *Flow) Head() string {
-	switch first := f.Ops[0]; {
-	case first.Kind == Combine:
-		if head := first.Branches[0].Head(); !slices.ContainsFunc(first.Branches[1:], func(b *Flow) bool { return b.Head() != head }) {
-			return head
-		}
-	case first.Source != nil && first.Source.Table != nil:
-		return TableName(first.Source.Table)
-	}
-	return ""
-}
+func (f *Flow) Head() string { return f.Ops[0].head }
 
 // TableName is the node that a table stands for, or else its name.
 func TableName(table *query.Table) string { return cmp.Or(table.Node, strings.Join(table.Name, ".")) }
@@ -198,6 +190,9 @@ func (b builder) combine(set *query.Set) {
 	var keys []Key
 	for rank, f := range ranked {
 		b.ranks[f.Query], keys = rank, append(keys, whole[f])
+	}
+	if head := ranked[0].Head(); !slices.ContainsFunc(ranked, func(f *Flow) bool { return f.Head() != head }) {
+		op.head = head
 	}
 	b.add(op, set.Op, set.All, set.ByName, keys)
 }

@@ -21,7 +21,7 @@ func (b builder) start(source *query.Source, path string) {
 		}
 		b.flow.Ops = slices.Clone(b.Of(inner).Ops)
 	case source.Table != nil:
-		b.add(&Op{Kind: Read, Source: source}, "table", TableName(source.Table), source.Renames)
+		b.add(&Op{Kind: Read, Source: source, head: TableName(source.Table)}, "table", TableName(source.Table), source.Renames)
 	case source.Call != nil:
 		b.add(&Op{Kind: Read, Source: source}, "call", b.Key(source.Call))
 	case source.Pivot != nil:

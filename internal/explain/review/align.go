@@ -8,6 +8,9 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/explain/query"
 )
 
+// maxEffort bounds the pairs of expressions that one comparison looks at. Past it, the lines are shown.
+const maxEffort = 2_000_000
+
 // links are the pairs that an alignment rests on. They are compared in their turn, so that a change is
 // reported once, where it was made, and not by everything that uses it.
 type links struct {
@@ -49,6 +52,9 @@ func (c *comparison) alignSets(old, updated []query.Expr, found *links) (gone, a
 func (c *comparison) aligns(old, updated query.Expr, found *links) bool {
 	if old == nil || updated == nil {
 		return old == updated
+	}
+	if c.effort++; c.effort > maxEffort {
+		return false
 	}
 	if !c.shifted && c.old.flows.Key(old) == c.new.flows.Key(updated) {
 		return true

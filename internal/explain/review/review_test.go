@@ -2,6 +2,7 @@ package review_test
 
 import (
 	"database/sql"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -302,4 +303,25 @@ func TestAProjectsTextStaysTextInMarkdown(t *testing.T) {
 	markdown = compareSQL("SELEKT 1", "SELEKT 2\n```\n<b>").Markdown()
 	g.Expect(markdown).To(ContainSubstring("\n  ````diff\n"))
 	g.Expect(markdown).To(ContainSubstring("\n  +```\n  +<b>\n  ````\n"))
+}
+
+// Each step uses the one before twice, so anything that took them apart afresh would never finish.
+func TestStepsThatDoubleAreNotWrittenOut(t *testing.T) {
+	chain := func(first, step string) string {
+		steps := []string{"s0 AS (SELECT " + first + " AS n0 FROM orders)"}
+		for i := 1; i <= 60; i++ {
+			steps = append(steps, fmt.Sprintf("s%[1]d AS ("+step+")", i, i-1))
+		}
+		return "WITH " + strings.Join(steps, ", ") + " SELECT n60 AS n FROM s60"
+	}
+	for _, step := range []string{
+		"SELECT n%[2]d + n%[2]d AS n%[1]d FROM s%[2]d",
+		"SELECT n%[2]d AS n%[1]d FROM s%[2]d UNION ALL SELECT n%[2]d FROM s%[2]d",
+		"SELECT a.n%[2]d + b.n%[2]d AS n%[1]d FROM s%[2]d a JOIN s%[2]d b ON a.n%[2]d = b.n%[2]d",
+	} {
+		g, before := NewWithT(t), chain("total", step)
+		g.Expect(tell(before).Unknown).To(BeFalse())
+		g.Expect(compareSQL(before, chain("discount", step)).Changes).To(HaveLen(1))
+		g.Expect(compareSQL(before, strings.NewReplacer("n0", "n0", "n", "m").Replace(chain("total + 1", step))).Changes).To(HaveLen(1))
+	}
 }

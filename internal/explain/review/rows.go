@@ -268,6 +268,12 @@ func (c *comparison) fate(p *flowPair, rows string, kept, keeps bool) {
 // moves reports the ops that have changed places with one that they do not commute with.
 func (c *comparison) moves(p *flowPair, matched [][2]*flow.Op) {
 	reported := map[*flow.Op]bool{}
+	places := map[*flow.Op]int{}
+	for _, ops := range [][]*flow.Op{p.old, p.new} {
+		for place, op := range ops {
+			places[op] = place
+		}
+	}
 	for _, first := range matched {
 		for _, second := range matched {
 			a, b := first[1], second[1]
@@ -276,7 +282,7 @@ func (c *comparison) moves(p *flowPair, matched [][2]*flow.Op) {
 				continue
 			}
 			if a.Commutes(b) || first[0].Commutes(second[0]) || reported[a] || reported[b] ||
-				slices.Index(p.new, a) >= slices.Index(p.new, b) || slices.Index(p.old, first[0]) < slices.Index(p.old, second[0]) {
+				places[a] >= places[b] || places[first[0]] < places[second[0]] {
 				continue
 			}
 			reported[a], reported[b] = true, true

@@ -46,6 +46,7 @@ type comparison struct {
 	deciding []*columnPair
 	// filters are those that only one version has, until it is known which of them only moved.
 	filters []loneFilter
+	effort  int
 }
 
 func newComparison(base, head *explain.Graph, name string) *comparison {
@@ -124,17 +125,27 @@ func (c *comparison) texts() (before, after string) {
 }
 
 func (c *comparison) queries() {
+	// The manager reviews what authors write, and must outlive a query whose shape nobody foresaw.
+	defer func() {
+		if recover() != nil {
+			was, is := c.texts()
+			c.undescribed("Its SQL", was, is)
+		}
+	}()
 	old, updated := c.old, c.new
 	before := len(c.findings)
 	same := old.flows.Statement(old.query) == updated.flows.Statement(updated.query)
 	if !same {
 		c.pairFlows(old.flows.Of(old.query), updated.flows.Of(updated.query), "")
 		results := c.results()
-		for len(c.pending) > 0 || len(c.waiting) > 0 {
+		for len(c.pending)+len(c.waiting) > 0 && c.effort <= maxEffort {
 			c.drain()
 		}
 		c.loneFilters()
 		c.formulas(results)
+		if c.effort > maxEffort {
+			c.findings = c.findings[:before]
+		}
 		slices.SortStableFunc(c.findings[before:], func(a, b Finding) int { return weight(a.Topic) - weight(b.Topic) })
 	}
 	c.spellings()

@@ -2,6 +2,7 @@ package story
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,11 +70,9 @@ func (t *teller) tell() {
 	case verb != "":
 		t.Summary = t.Title + " " + words.Third(verb) + " " + rest + "."
 	case t.node.SQL != "" && err == nil:
-		t.Summary, t.Unknown = "What "+t.Title+" does is unknown, because its statement is not a query.", true
-		t.Warnings = append(t.Warnings, "only a query, or a plain UPDATE or DELETE, can be put in words")
+		t.unknown("its statement is not a query", "only a query, or a plain UPDATE or DELETE, can be put in words")
 	case err != nil:
-		t.Summary, t.Unknown = "What "+t.Title+" does is unknown, because its SQL cannot be read.", true
-		t.Warnings = append(t.Warnings, err.Error())
+		t.unknown("its SQL cannot be read", err.Error())
 	default:
 		t.Summary = t.Title + " is " + t.nature() + "."
 	}
@@ -86,6 +85,11 @@ func (t *teller) tell() {
 	case t.node.Spec == nil && t.node.Output != "":
 		t.Writes = []string{"It is " + words.Storage(t.node.Output) + "."}
 	}
+}
+
+func (t *teller) unknown(reason, warning string) {
+	t.Summary, t.Unknown = "What "+t.Title+" does is unknown, because "+reason+".", true
+	t.Warnings = append(t.Warnings, warning)
 }
 
 // nature is a noun phrase for a node that has no SQL.
@@ -120,6 +124,13 @@ func (t *teller) inputs() string {
 }
 
 func (t *teller) query(q *query.Query) {
+	// The manager tells what authors write, and must outlive a query whose shape nobody foresaw.
+	defer func() {
+		if cause := recover(); cause != nil {
+			*t.Story = Story{Node: t.Node, Title: t.Title, Description: t.Description, ReadsFrom: t.ReadsFrom}
+			t.unknown("its SQL cannot be put in words", fmt.Sprint("telling it failed: ", cause))
+		}
+	}()
 	f := t.flows.Of(q)
 	w := walk{teller: t, result: q, told: map[*query.Query]bool{}, seen: map[*flow.Op]bool{}, walked: map[*flow.Flow]bool{}, ops: map[*query.Query][]*flow.Op{}}
 	w.flow(f)

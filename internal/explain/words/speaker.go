@@ -28,8 +28,8 @@ const (
 	Mixed
 )
 
-// maxSQL bounds a piece of SQL that stands in for words.
-const maxSQL = 80
+// maxSQL bounds a piece of SQL that stands in for words, and maxName a name that is made of others.
+const maxSQL, maxName = 80, 400
 
 // Speaker says things about one node.
 type Speaker struct {
@@ -37,6 +37,8 @@ type Speaker struct {
 	graph  *explain.Graph
 	flows  *flow.Reader
 	tables map[string]string
+	// combined has the name of each set operation's rows, which many branches may share.
+	combined map[*flow.Op]string
 	// Qualified says of every column which table it is from.
 	Qualified bool
 	// Inexact is set whenever something is shown as SQL, and Cut whenever part of something is left unsaid.
@@ -54,7 +56,7 @@ type Speaker struct {
 
 // New makes a Speaker for a node of a graph, whose queries are read by flows.
 func New(g *explain.Graph, node string, flows *flow.Reader, voice Voice) *Speaker {
-	s := &Speaker{voice: voice, graph: g, flows: flows, tables: map[string]string{}}
+	s := &Speaker{voice: voice, graph: g, flows: flows, tables: map[string]string{}, combined: map[*flow.Op]string{}}
 	names := append(slices.Clone(g.Parents(node)), node)
 	shorts, users := make([]string, len(names)), map[string]int{}
 	for i, name := range names {
@@ -169,7 +171,10 @@ func (s *Speaker) Rows(f *flow.Flow) string {
 	var name string
 	switch first := f.Ops[0]; {
 	case first.Kind == flow.Combine:
-		name = Some(distinct(each(first.Branches, s.Rows)), 4)
+		if s.combined[first] == "" {
+			s.combined[first] = fault.Cut(Some(distinct(each(first.Branches, s.Rows)), 4), maxName)
+		}
+		name = s.combined[first]
 	case first.Source == nil && first.Query.Select == nil:
 		name = "a fixed list of " + Count(len(first.Query.Values), "row")
 	case first.Source == nil:
