@@ -9,7 +9,7 @@ import (
 )
 
 // maxEffort bounds the pairs of expressions that one comparison looks at. Past it, the lines are shown.
-const maxEffort = 2_000_000
+const maxEffort = 500_000
 
 // links are the pairs that an alignment rests on. They are compared in their turn, so that a change is
 // reported once, where it was made, and not by everything that uses it.
@@ -98,7 +98,7 @@ func (c *comparison) alignSubqueries(old, updated *query.Subquery, found *links)
 	if a.Head() != b.Head() {
 		return false
 	}
-	found.flows = append(slices.Clip(found.flows), c.pairSources(a, b, "In its look-up in "+c.new.say.Branch(b)))
+	found.flows = append(found.flows, c.pairSources(a, b, "In its look-up in "+c.new.say.Branch(b)))
 	return old.Test == "EXISTS" || slices.EqualFunc(old.Query.Columns, updated.Query.Columns, func(x, y *query.Column) bool {
 		return x.Expr != nil && c.aligns(x.Expr, y.Expr, found) || x.Expr == nil && c.alignColumns(c.trace(x), c.trace(y), x.Name, y.Name, found)
 	})
@@ -123,7 +123,7 @@ func (c *comparison) alignColumns(old, updated flow.Origin, was, is string, foun
 	case isStored(old) && isStored(updated) && strings.EqualFold(old.Column.Name, updated.Column.Name):
 		return true
 	case strings.EqualFold(was, is) || old.Column.Branches != nil && updated.Column.Branches != nil && strings.EqualFold(old.Column.Name, updated.Column.Name):
-		found.columns = append(slices.Clip(found.columns), link{old: old, new: updated, name: is})
+		found.columns = append(found.columns, link{old: old, new: updated, name: is})
 		return true
 	default:
 		return old.Formula() != nil && c.aligns(old.Formula(), updated.Formula(), found)
