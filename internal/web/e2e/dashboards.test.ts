@@ -1,9 +1,8 @@
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import type { FrameLocator, Page } from "@playwright/test";
 import { expect, expectToFit, manifest, psql, test, type Workspace } from "./harness";
 import { repository } from "./harness/dev";
+import { otherSite } from "./harness/site";
 import { query } from "./shop";
 
 const sales = "/dashboards/demo.shop.sales";
@@ -80,11 +79,7 @@ test("another site frames a dashboard with a key, until it is revoked", async ({
   const markup = await page.getByText("<iframe").innerText();
   expect(markup).toContain(`${baseURL}/embed/dashboards/`);
 
-  const portal = createServer((_, response) =>
-    response.setHeader("Content-Type", "text/html").end(markup.replace("#", "?theme=dark#")),
-  );
-  await new Promise<void>((listening) => portal.listen(0, "127.0.0.1", listening).unref());
-  await page.goto(`http://localhost:${(portal.address() as AddressInfo).port}`);
+  await page.goto(await otherSite("text/html", markup.replace("#", "?theme=dark#")));
   const frame = page.frameLocator("iframe");
   await frame.getByLabel("Region").selectOption({ label: "The Americas" });
   await expect(tile(frame, "Revenue")).toContainText(await revenueOf(5, 6));

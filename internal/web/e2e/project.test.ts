@@ -132,3 +132,13 @@ test("a term that is added to the glossary words the stories", async ({ page, pr
   await page.goto(project.url("/nodes/monthly_revenue?wording=business"));
   await expect(page.getByRole("tabpanel")).toContainText("Baskets");
 });
+
+test("a model is explained by AI only for the person, and when they ask", async ({ page, project }) => {
+  await page.goto(project.url("/nodes/orders"));
+  await expect(page.getByRole("tabpanel")).toContainText("stg_payments");
+  await expect(page.getByRole("button", { name: "Explain with AI" })).toBeHidden();
+  await page.goto(project.link);
+  await page.getByRole("button", { name: /^orders Model/ }).click();
+  await page.getByRole("button", { name: "Explain with AI" }).click();
+  await expect(page.getByRole("region", { name: "AI explanation" })).toContainText("A <b>mock</b> wrote this.");
+});

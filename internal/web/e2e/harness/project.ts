@@ -5,8 +5,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { dp, repository } from "./dev";
+import { otherSite } from "./site";
 
-/** A copy of examples/dbt, with a dp serve of its own. */
+const explanation = JSON.stringify({ summary: "A <b>mock</b> wrote this." });
+const modelAnswer = JSON.stringify({ stop_reason: "end_turn", content: [{ type: "text", text: explanation }] });
+
+/** A copy of examples/dbt, with a dp serve of its own, whose language model is a mock. */
 export class Project {
   /** The link that dp serve printed for the person. */
   link = "";
@@ -16,7 +20,12 @@ export class Project {
   async serve() {
     this.folder = await mkdtemp(join(tmpdir(), "dp-project-"));
     await cp(join(repository, "examples/dbt"), this.folder, { recursive: true });
+    const model = {
+      ANTHROPIC_BASE_URL: await otherSite("application/json", modelAnswer),
+      ANTHROPIC_API_KEY: "sample-only",
+    };
     const server = spawn(dp, ["serve", "--project", this.folder, "--port", "0"], {
+      env: { ...process.env, ...model },
       stdio: ["ignore", "pipe", "ignore"],
     });
     this.server = server;

@@ -14,6 +14,7 @@ import { Checkbox } from "../ui/Form";
 import { sentence } from "../ui/format";
 import { type Crumb, Facts, LoadedPage, Page } from "../ui/Page";
 import { Tabs } from "../ui/Tabs";
+import { AiExplanation } from "./AiExplanation";
 import { DescribeDialog } from "./DescribeDialog";
 import { Impact } from "./Impact";
 import { ProjectGraph } from "./ProjectGraph";
@@ -106,7 +107,7 @@ function Neighbours({ name }: { name: string }) {
   );
 }
 
-function Story({ of: { story } }: { of: Explanation }) {
+function Story({ of: { node, story } }: { of: Explanation }) {
   const [wording, setWording] = useQueryParam("wording");
   return (
     <>
@@ -116,6 +117,7 @@ function Story({ of: { story } }: { of: Explanation }) {
         onChange={(checked) => setWording(checked ? "business" : "")}
       />
       <StoryView story={story} />
+      {node.sql && <AiExplanation node={node.name} />}
     </>
   );
 }
