@@ -33,6 +33,17 @@ func (b *Body) TreeHash() string {
 // Body finds the version that a ref names, or else the working copy, to be shown now. A draft must be
 // valid. A release was at its gate, and a Datasource that has gone since fails only what uses it.
 func (r Reader) Body(ctx context.Context, namespace string, asked v1alpha1.Ref) (*Body, error) {
+	// A release never changes, so the API server is asked only about what the cache does not have as one.
+	if cached := *r.Directory; asked.Version != 0 {
+		cached.Live = cached.Cache
+		if body, err := (Reader{&cached}).body(ctx, namespace, asked); err == nil && body.Released {
+			return body, nil
+		}
+	}
+	return r.body(ctx, namespace, asked)
+}
+
+func (r Reader) body(ctx context.Context, namespace string, asked v1alpha1.Ref) (*Body, error) {
 	s, err := r.open(ctx, namespace)
 	if err != nil {
 		return nil, err

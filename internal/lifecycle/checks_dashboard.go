@@ -23,11 +23,12 @@ func (t *trials) opening(definition *v1alpha1.DashboardDefinition, catalog froze
 			if err == nil {
 				err = inconclusive(outcome)
 			}
-			if err != nil {
+			switch {
+			case err != nil:
 				unanswered.Store(&err)
-			} else if outcome.Error != nil {
+			case outcome.Error != nil:
 				err = errorOf(outcome.Error)
-			} else if rows == nil {
+			case rows == nil:
 				err = fault.ResultAbsent.Errorf("the node that returns the pipeline's rows was skipped")
 			}
 			return rows, err
