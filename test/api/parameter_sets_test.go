@@ -65,7 +65,9 @@ func TestASourceDoesNotRunWhileItsFilterFailsAndIsNeverCutShort(t *testing.T) {
 	s.db.Run(t, "CREATE TABLE sizes AS SELECT unnest(ARRAY[2, 50000, 50001]) AS value")
 	s.previewed("SELECT generate_series(1, :pick) AS n", `{"name": "pick", "type": "INTEGER", "options_from": {"source": "db", "sql": "SELECT value FROM sizes"}}`,
 		`{"id": "all", "source": "rows", "table": {}}, {"id": "one", "source": "rows", "kpi": {"value": "n"}}`)
-	preview := func(pick int) answer { return s.admin.must("POST /dashboards/test.board/preview", `{"values": {"pick": %d}, "limit": 1}`, pick) }
+	preview := func(pick int) answer {
+		return s.admin.must("POST /dashboards/test.board/preview", `{"values": {"pick": %d}, "limit": 1}`, pick)
+	}
 
 	s.Expect(preview(2).text("tiles.*.error.code")).To(Equal(`[null,"visualization.validation.input_contract_mismatch"]`))
 	most := preview(50_000).at("tiles.0")
