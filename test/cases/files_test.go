@@ -76,7 +76,8 @@ func TestEveryExampleIsValidAndOneNeedsNoServer(t *testing.T) {
 	folders, err := os.ReadDir("../../examples")
 	g.Expect(err).NotTo(HaveOccurred())
 	for _, folder := range folders {
-		if folder.IsDir() {
+		// The dbt project has no manifests, and tests of its own.
+		if folder.IsDir() && folder.Name() != "dbt" {
 			_, stderr, status := dpPrints(t, "", "validate", "-f", "../../examples/"+folder.Name())
 			g.Expect(status).To(BeZero(), stderr)
 		}
