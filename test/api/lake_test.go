@@ -51,6 +51,8 @@ func TestAnAuthorRegistersALakesTablesAndIntrospectsThem(t *testing.T) {
 	s.MustApply(manifest("LakeTable", "twin", "{datasource: lake, table: raw_orders, format: parquet, location: orders}"))
 	ready("raw-orders", "False")
 	s.Expect(author.call("POST "+at+"/probe", `{"sql": "FROM raw_orders"}`)).To(refused(409, "lake.table.conflict"))
-	author.must("DELETE " + tables + "/sales.orders")
+	agent, _ := s.key("agent", `"kind": "mcp", "role": "author"`)
+	s.Expect(agent.tool("lake_tables_register", `{"datasource": "lake", "table": "more", "format": "jsonl", "location": "more"}`).text("name")).To(Equal("lake.more"))
+	s.Expect(agent.tool("lake_tables_unregister", `{"datasource": "lake", "table": "sales.orders"}`).Code).To(BeEmpty())
 	s.Expect(author.call("POST "+at+"/probe", `{"sql": "FROM sales.orders"}`)).To(refused(404, "lake.table.not_found"))
 }
