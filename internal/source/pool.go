@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	maxIdle     = 8
+	maxIdle     = 16
 	maxIdleTime = time.Minute
 	// Past maxIdle, a connection is kept only for the next call of a burst.
 	burstTime = time.Second
