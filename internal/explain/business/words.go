@@ -73,7 +73,8 @@ func Humanize(name string) string {
 			words[i] = strings.ToUpper(word)
 		}
 	}
-	if len(words) == 0 {
+	// A column such as _2015 must not read as a number.
+	if len(words) == 0 || len(words) == 1 && unicode.IsDigit(rune(words[0][0])) {
 		return name
 	}
 	return strings.Join(words, " ")

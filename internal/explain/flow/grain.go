@@ -87,7 +87,7 @@ func (g *grains) of(f *Flow) Grain {
 			if op.Exprs != nil {
 				grain = Grain{By: op, Unique: true, Keys: op.Exprs}
 			} else if _, kept := g.Columns(grain, op.Query); !kept {
-				grain = Grain{By: op, Unique: true, Keys: Passed(op.Query.Columns)}
+				grain = Grain{By: op, Unique: true, Keys: Passed(slices.DeleteFunc(slices.Clone(op.Query.Columns), isConstant))}
 			}
 		case Filter:
 			// Numbers that were given before a join may be repeated by it.
@@ -123,6 +123,15 @@ func (g *grains) read(op *Op) Grain {
 		}
 	}
 	return grain
+}
+
+func isConstant(column *query.Column) bool {
+	e := column.Expr
+	if cast, is := e.(*query.Cast); is {
+		e = cast.Expr
+	}
+	_, is := e.(*query.Literal)
+	return is
 }
 
 // Passed makes an expression of each column.

@@ -165,21 +165,17 @@ func (w *walk) filter(step string, op *flow.Op) {
 func (w *walk) mainFilters(f *flow.Flow) string {
 	const brief = 160
 	var said []string
-	length := 0
-	for _, op := range f.Ops {
-		if op.Kind == flow.Filter || op.Kind == flow.Limit {
-			verb, rest := w.say.Does(op)
-			said, length = append(said, words.Third(verb)+" "+rest), length+len(rest)
-		}
+	filters := slices.DeleteFunc(slices.Clone(f.Ops), func(op *flow.Op) bool { return op.Kind != flow.Filter })
+	for _, does := range w.say.Filtering(filters) {
+		said = append(said, words.Third(does[0])+" "+does[1])
 	}
-	switch {
-	case length > brief || len(said) > 2:
-		return "narrows its rows down by " + words.Count(len(said), "condition")
-	case len(said) == 2:
-		return said[0] + ", and " + said[1]
-	default:
-		return join(said)
+	if last := f.Ops[len(f.Ops)-1]; last.Kind == flow.Limit {
+		said = append(said, "stops at "+w.say.Limit(last))
 	}
+	if text := strings.Join(said, ", and "); len(text) <= brief || len(filters) == 0 {
+		return text
+	}
+	return "narrows its rows down by " + words.Count(len(filters), "condition")
 }
 
 // worksOut reports whether a column of the result is more than another one under a new name or type.

@@ -162,7 +162,7 @@ func (t *teller) grain(f *flow.Flow, q *query.Query) string {
 	names, identified := t.flows.Columns(grain, q)
 	var text string
 	switch by := grain.By; {
-	case grain.Unique && len(grain.Keys) == 0 && by.Kind != flow.Filter:
+	case grain.Unique && len(grain.Keys) == 0 && by.Kind != flow.Filter && by.Kind != flow.Distinct:
 		text = "a single row"
 	case grain.Unique && len(grain.Keys) == 0:
 		text = "one row at most"

@@ -148,6 +148,9 @@ func (s *Speaker) call(c *query.Call) string {
 	if parts := keyOf(c); parts != nil {
 		return "a key made from " + s.Values(parts)
 	}
+	if strings.HasPrefix(c.Name, "substr") && len(c.Args) == 3 && text(c.Args[1]) == "1" {
+		return s.fill("the first $3 characters of $1", c.Args)
+	}
 	if c.Name == "round" && len(c.Args) == 2 && (text(c.Args[1]) == "0" || text(c.Args[1]) == "1") {
 		return s.then(c.Args[0], map[string]string{"0": "rounded to a whole number", "1": "rounded to 1 decimal place"}[text(c.Args[1])])
 	}

@@ -68,11 +68,14 @@ func New(g *explain.Graph, node string, flows *flow.Reader, voice Voice) *Speake
 			shorts[i] = name
 		}
 	}
-	// The node itself is left out, so that it may share a label with what it reads, as orders does with stg_orders.
+	// The node itself is left out, so that orders may call stg_orders by the same word.
 	labels := g.Project.Business.Tables(shorts[:len(shorts)-1])
 	for i, name := range names[:len(names)-1] {
 		if s.tables[name] = shorts[i]; voice != Technical {
 			s.tables[name] = labels[shorts[i]]
+		}
+		if own := s.short(node); voice == Business && s.tables[name] == g.Project.Business.Tables([]string{own})[own] {
+			s.tables[name] = "upstream " + s.tables[name]
 		}
 	}
 	return s
