@@ -31,8 +31,8 @@ linters:
     gocognit:
       min-complexity: 30
     misspell:
-      # Tests misspell these on purpose.
-      ignore-rules: [soruce, paramaters]
+      # Tests misspell the first two on purpose. SQLite knows a double by the third.
+      ignore-rules: [soruce, paramaters, doub]
     thelper:
       # These take a subtest or a closure for a helper, and would have every testing.TB named tb.
       test: {begin: false}

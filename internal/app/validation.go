@@ -43,7 +43,7 @@ func (c familyCall) validate(ctx context.Context, in *candidate) (Validation, er
 		return Validation{problems}, nil
 	}
 	_, _, err := c.draftOf(ctx, c.name(in.ID), read.Definition)
-	creating := Operation{Input: reflect.TypeOf(read), Definition: reflect.TypeOf(read.Definition).Elem()}
+	creating := Operation{Input: reflect.TypeFor[creation](), Definition: reflect.TypeOf(read.Definition).Elem()}
 	if found, invalid := errors.AsType[fault.Problems](creating.explain(err)); invalid {
 		problems, err = append(problems, found...), nil
 	}

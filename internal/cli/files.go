@@ -34,7 +34,7 @@ func (f *fileFlags) read(stdin io.Reader) (*manifest.Set, map[string]string, err
 			return nil, nil, invalidInput{errors.New("--datasource takes NAME=URL, such as pg-prod=postgres://user@host/database")}
 		}
 		if _, known := manifest.DialectOf(url); !known {
-			return nil, nil, invalidInput{fmt.Errorf("--datasource %s: the URL must start with postgres://, mysql://, trino://, sqlite:, duckdb: or lake:", name)}
+			return nil, nil, invalidInput{fmt.Errorf("--datasource %s: the URL must start with postgres://, mysql://, trino:// or s3://, or be sqlite:PATH, duckdb:PATH or lake:PATH", name)}
 		}
 		if _, repeated := urls[name]; repeated {
 			return nil, nil, invalidInput{fmt.Errorf("--datasource %s is given twice", name)}

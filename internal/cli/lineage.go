@@ -152,14 +152,15 @@ func printImpact(cmd *cobra.Command, g *explain.Graph, node, column, output stri
 	if output == "json" {
 		return printWire(cmd.OutOrStdout(), impact)
 	}
-	text := fmt.Sprintf("A change to %s reaches %s.\n", strings.TrimSuffix(node+"."+column, "."), count(len(impact.Nodes), "node"))
+	var text strings.Builder
+	fmt.Fprintf(&text, "A change to %s reaches %s.\n", strings.TrimSuffix(node+"."+column, "."), count(len(impact.Nodes), "node"))
 	for _, list := range []struct {
 		title string
 		names []string
 	}{{"Nodes", impact.Nodes}, {"Columns", columnNames(impact.Columns)}, {"Consumers", impact.Consumers}, {"Owners", impact.Owners}} {
 		if len(list.names) > 0 {
-			text += list.title + ":\n  " + strings.Join(list.names, "\n  ") + "\n"
+			fmt.Fprintf(&text, "%s:\n  %s\n", list.title, strings.Join(list.names, "\n  "))
 		}
 	}
-	return printLines(cmd.OutOrStdout(), text)
+	return printLines(cmd.OutOrStdout(), text.String())
 }

@@ -71,7 +71,7 @@ func (w *worker) pruned(ctx context.Context, t *task, database source.Database, 
 	}
 	// What the server has sent all the same is still kept out of scratch.
 	kept, dropped := source.Choose(rows.Columns(), wanted)
-	if len(dropped) == 0 || datatype.CheckNames(rows.Columns()) != nil {
+	if distinct := datatype.CheckNames(rows.Columns()) == nil; len(dropped) == 0 || !distinct {
 		return rows, nil
 	}
 	t.pruned = append(t.pruned, dropped...)

@@ -107,12 +107,12 @@ func generateProject(b *testing.B) (project, plain string) {
 		write(project, "models/"+name+".yml", "models:\n  - name: "+name+"\n    description: Sales.\n    columns:\n      - {name: region, description: Where it was sold.}\n")
 		write(plain, name+".sql", reference.ReplaceAllString(sql, "$1"))
 	}
-	sources := "sources:\n  - name: raw\n    tables:\n"
+	sources := []byte("sources:\n  - name: raw\n    tables:\n")
 	for i := range stagingModels {
-		sources += fmt.Sprintf("      - name: table_%d\n", i)
+		sources = fmt.Appendf(sources, "      - name: table_%d\n", i)
 		add("stg", fmt.Sprintf(stagingModel, i))
 	}
-	write(project, "models/sources.yml", sources)
+	write(project, "models/sources.yml", string(sources))
 	random := rand.New(rand.NewPCG(1, 1))
 	earlier := func() string { return names[random.IntN(min(len(names), stagingModels+middleModels))] }
 	for range middleModels {

@@ -57,7 +57,7 @@ func New(cache Cache) (*Client, error) {
 	key := os.Getenv(keyVariable)
 	return &Client{
 		messages: anthropic.NewClient(option.WithAPIKey(key), option.WithRequestTimeout(patience)).Messages,
-		key:      key, model: anthropic.Model(cmp.Or(os.Getenv(modelVariable), string(defaultModel))), cache: cache,
+		key:      key, model: cmp.Or(os.Getenv(modelVariable), defaultModel), cache: cache,
 	}, nil
 }
 
@@ -69,7 +69,7 @@ type Answered struct {
 
 // ask decodes into answer what the model makes of some material, in the form of a schema.
 func (c *Client) ask(ctx context.Context, task, material string, schema map[string]any, answer any) (Answered, error) {
-	from := Answered{Model: string(c.model)}
+	from := Answered{Model: c.model}
 	if len(material) > maxPrompt {
 		return from, fault.AITooLarge.Errorf("there are %d bytes to explain, and the most that is sent is %d; ask about a part", len(material), maxPrompt)
 	}

@@ -66,17 +66,18 @@ func (r *reviewer) whole(g *explain.Graph, node *explain.Node, status Status) {
 	}
 	told := story.Tell(g, node.Name, words.Mixed)
 	findings := []Finding{{Topic: Whole, Text: told.Summary}}
-	if status == Removed {
+	switch {
+	case status == Removed:
 		findings[0].Text = "It is gone."
 		left := slices.DeleteFunc(slices.Clone(g.Children(node.Name)), func(child string) bool { return child == node.Group || r.head.Node(child) == nil })
 		if len(left) > 0 {
 			findings[0].Text += " It fed " + words.Some(left, few) + "."
 		}
-	} else if node.Kind == explain.Pipeline {
+	case node.Kind == explain.Pipeline:
 		for _, step := range told.Steps {
 			findings = append(findings, Finding{Topic: Whole, Text: "Step " + step.Name + ": " + strings.Join(step.Sentences, " ")})
 		}
-	} else if node.Spec != nil && len(told.Writes) > 0 {
+	case node.Spec != nil && len(told.Writes) > 0:
 		findings[0].Text += " " + strings.Join(told.Writes, " ")
 	}
 	if told.Unknown && status == Added {

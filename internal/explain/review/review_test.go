@@ -23,6 +23,7 @@ CREATE TABLE old_orders AS SELECT id - 5 AS id, customer_id, status, total, disc
 CREATE TABLE payments AS FROM (VALUES (10, 'card', 100.00), (10, 'voucher', 20.00), (12, 'card', 250.00)) t(order_id, method, amount);`
 
 func shopDatabase(t testing.TB) *sql.DB {
+	t.Helper()
 	db, err := sql.Open("duckdb", "?threads=1")
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() { db.Close() })

@@ -186,7 +186,8 @@ func origin(fromCaller any) string {
 func (c *comparison) pin(d difference, kind string) {
 	user := "It"
 	if len(d.names) > 0 {
-		user = "The " + nouns[d.pattern[:strings.Index(d.pattern, ".")]].subject + " " + d.names[0]
+		list, _, _ := strings.Cut(d.pattern, ".")
+		user = "The " + nouns[list].subject + " " + d.names[0]
 	}
 	was, is := decode[v1alpha1.Pin](d.old), decode[v1alpha1.Pin](d.new)
 	switch {

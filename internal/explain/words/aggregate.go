@@ -2,6 +2,7 @@ package words
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/internal/explain/flow"
@@ -88,7 +89,7 @@ func (s *Speaker) aggregate(c *query.Call) string {
 
 // conditional recognises a function of CASE WHEN condition THEN value END, to which other rows add nothing.
 func conditional(c *query.Call) (condition, value query.Expr, is bool) {
-	if len(c.Args) != 1 || !strings.Contains(" sum count avg min max ", " "+c.Name+" ") {
+	if len(c.Args) != 1 || !slices.Contains([]string{"sum", "count", "avg", "min", "max"}, c.Name) {
 		return nil, nil, false
 	}
 	choice, isCase := c.Args[0].(*query.Case)

@@ -227,10 +227,11 @@ func (s *Speaker) ref(e *query.Ref) string {
 			return "the " + s.Column(table, origin.Column.Name) + " of " + s.Table(table)
 		}
 	}
-	text := s.Column(table, name)
+	parts := []string{s.Column(table, name)}
 	for _, field := range e.Fields {
-		text += "." + s.Column("", field)
+		parts = append(parts, s.Column("", field))
 	}
+	text := strings.Join(parts, ".")
 	switch {
 	case e.Source == nil:
 		return text

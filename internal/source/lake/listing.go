@@ -113,7 +113,7 @@ func (l *listing) typePartition(place int, name string) error {
 	}
 	typed, odd := make([]datatype.Value, len(l.files)), 0
 	for _, candidate := range candidates {
-		for odd = 0; odd < len(l.files); odd++ {
+		for odd = 0; odd < len(l.files); odd++ { //nolint:intrange // odd is past the end only if none is
 			var err error
 			if typed[odd] = l.files[odd].values[place]; !typed[odd].Null {
 				typed[odd], err = datatype.FromText(candidate.Type(), typed[odd].Text)
