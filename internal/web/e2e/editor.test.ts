@@ -54,7 +54,7 @@ test("every problem is marked where it is", async ({ page, workspace }) => {
   await typeAfter(page, "displayName", "\ncolour: red");
 
   const marked = editor(page).locator(".cm-lintRange-error");
-  await expect(marked.filter({ hasText: /^(red|shopping|customers_gone)$/ })).toHaveCount(3);
+  await expect(marked.filter({ hasText: /^(colour|shopping|customers_gone)$/ })).toHaveCount(3);
   await expect(page.getByRole("region", { name: "Problems" })).toContainText("shopping");
   await expect(page.getByRole("button", { name: "Save draft" })).toBeDisabled();
   await expectToFit(page, "editor");

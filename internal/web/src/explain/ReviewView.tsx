@@ -67,7 +67,7 @@ export function Reach({
   return (
     <section className="stack tight" aria-label="What it reaches">
       <h3>What it reaches</h3>
-      {reached.length + rules.length === 0 && <p className="muted">Nothing else reads it.</p>}
+      {reached.length + rules.length === 0 && <p className="muted">Nothing else is affected.</p>}
       <ul className="reach">
         {reached.map(({ node, kind, pinned }) => {
           const to = linkOf(node, kind);
