@@ -99,7 +99,7 @@ function Contents({ datasource }: { datasource: Datasource }) {
         onSelect={setTab}
         tabs={[
           may("datasources_get_tables") &&
-            !not_ready && { id: "tables", label: "Tables", content: <TableBrowser datasource={name} /> },
+            !not_ready && { id: "tables", label: "Tables", content: <TableBrowser of={datasource} /> },
           may("semantics_list") && { id: "facts", label: "Learned facts", content: <LearnedFacts datasource={name} /> },
         ]}
       />

@@ -5,10 +5,11 @@ import { TextFilter } from "../ui/Filters";
 import { PickList, Split } from "../ui/Split";
 import { Empty, Loaded } from "../ui/States";
 import { More } from "../ui/Table";
+import type { Datasource } from "./datasource";
 import { TableDetail } from "./TableDetail";
 
 /** A datasource's tables by schema, and beside them the one that is chosen. */
-export function TableBrowser({ datasource }: { datasource: string }) {
+export function TableBrowser({ of: { name: datasource, dialect } }: { of: Datasource }) {
   const [params] = useSearchParams();
   const [q = "", schema = "", table = ""] = ["q", "schema", "table"].map((name) => params.get(name) ?? "");
   const tables = useList("datasources_get_tables", { datasource, q, limit: 200 }, { staleTime: 60_000 });
@@ -34,7 +35,9 @@ export function TableBrowser({ datasource }: { datasource: string }) {
             {chosen ? (
               <TableDetail datasource={datasource} schema={chosen.schema} table={chosen.name} />
             ) : (
-              <Empty icon={Table2} title={q ? "No table matches" : "It has no tables that its user may see"} />
+              <Empty icon={Table2} title={q ? "No table matches" : "It shows no tables"}>
+                {!q && dialect === "lake" && "A LakeTable makes some of a lake's files a table."}
+              </Empty>
             )}
           </Split>
         );
