@@ -101,7 +101,7 @@ func TestTheExitStatusTellsInvalidInputFromAFailedRunAndNeitherPrintsRows(t *tes
 		{reads, "run test/p -f - --datasource db=" + strings.Replace(refused.String(), "//", "//postgres:hunter2@", 1), 1, "datasource_connection_failed"},
 		{reads, "run test/p -f -", 2, "<stdin>:6: spec.nodes[0].source: there is no Datasource named db"},
 		{reads, "run test/p -f - --datasource postgres://u:hunter2@localhost/d?sslmode=require", 2, "--datasource takes NAME=URL"},
-		{reads, "run test/p -f - --datasource db=oracle://u:hunter2@localhost", 2, "must start with postgres:// or mysql://"},
+		{reads, "run test/p -f - --datasource db=oracle://u:hunter2@localhost", 2, "must start with postgres://, mysql://"},
 		{reads, "run test/p -f - --datasource db=postgres://u:hunter2@localhost:port/d", 2, "url_invalid"},
 		{"", "run demo/helo -f " + hello, 2, `did you mean "demo/hello"?`},
 		{"", "run demo/hello -f " + hello + " -p regoin=emea", 2, `did you mean "region"?`},

@@ -154,12 +154,11 @@ func TestDuckDBBearsOutTheColumnsTheirTrailsAndWhatIsUsed(t *testing.T) {
 			return column + only(!slices.Contains(behind, table+"."+column), " * 7 + 100")
 		})[place]).To(Equal(values[place]), text)
 
-		// The result stays as it is without the columns that it does not name, whether they were known or not.
-		for _, q := range []*Query{q, read(func(name []string) Schema { return Schema{Node: name[0]} })} {
-			g.Expect(gives(text, func(table, column string) string {
-				return only(!q.ByName(table) || slices.Contains(sqltext.Names(text), column), column)
-			})).To(Equal(values), text)
-		}
+		// The result stays as it is without the columns that it does not name.
+		open := read(func(name []string) Schema { return Schema{Node: name[0]} })
+		g.Expect(gives(text, func(table, column string) string {
+			return only(!open.ByName(table) || slices.Contains(sqltext.Names(text), column), column)
+		})).To(Equal(values), text)
 	})
 }
 

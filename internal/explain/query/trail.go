@@ -100,8 +100,9 @@ func (t *Table) Used() []string {
 	return names
 }
 
-// ByName reports whether a resolved statement takes columns of a node's table by their names only, so
-// that it gives the same rows when the table has none but those that it spells. Where in doubt, it does not.
+// ByName reports whether a statement takes columns of a node's table by their names only, so that it
+// gives the same rows when the table has none but those that it spells. Where in doubt, it does not. The
+// statement was resolved with nothing known of that table's columns.
 func (q *Query) ByName(node string) bool {
 	return !q.statement.unsure && !slices.ContainsFunc(q.Tables(), func(table *Table) bool {
 		return table.Node == node && slices.Contains(table.Used(), Rest)
