@@ -26,11 +26,12 @@ export const test = base.extend<Fixtures>({
     await use(workspace);
     await workspace.delete();
   },
-  // biome-ignore lint/correctness/noEmptyPattern: as above.
-  project: async ({}, use) => {
+  project: async ({ page }, use) => {
     const project = new Project();
     await project.serve();
     await use(project);
+    // The page keeps asking the server, so it goes first.
+    await page.close();
     await project.delete();
   },
   context: async ({ context, expectedStatuses }, use) => {
