@@ -159,6 +159,18 @@ func TestLineageCrossesDatabasesAndPipelinesAndReachesWhatReadsThem(t *testing.T
 	g.Expect(graph.Find("rates")).Error().To(MatchError(ContainSubstring("give the whole name")))
 }
 
+func TestALakeTableDescribesItsNodeAndADeliveryComesFromItsFeed(t *testing.T) {
+	g := NewWithT(t)
+	set, err := manifest.Read([]string{"../../examples/lake"}, nil)
+	g.Expect(err).NotTo(HaveOccurred())
+	graph := explain.NewGraph(pipelines.Load(set.Workspace("", nil).Contents()))
+	g.Expect(graph.Warnings).To(BeEmpty())
+	g.Expect(graph.Node("files.rates").Description).To(HavePrefix("As a spreadsheet"))
+	g.Expect(graph.Columns("files.returns_feed")).To(ContainElement(And(HaveField("Name", "refund"), HaveField("Type", "DECIMAL"))))
+	g.Expect(graph.Downstream("files.returns_feed")).To(ContainElement("bucket.finance.returns"))
+	g.Expect(graph.Upstream("bucket.finance.taxes")).To(ContainElements("files.rates", "demo/make_orders:orders"))
+}
+
 func TestAChildHasTheColumnsOfTheVersionThatIsPinned(t *testing.T) {
 	g, graph := NewWithT(t), workspace(t, daily,
 		"PipelineVersion shop.daily.v1: {id: shop/daily, version: 1, definition: {nodes: [{id: sum, type: DQL, source: pg, sql: SELECT usd AS revenue FROM old}]}}",

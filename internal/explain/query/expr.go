@@ -23,6 +23,8 @@ type Ref struct {
 	// Local says that it means no column: it is a lambda's parameter, or a word such as current_date.
 	Local bool
 
+	// doubtful says that it was taken for an alias, and that a table of unknown columns may have the name too.
+	doubtful bool
 	// place is the number that was written in its stead, in GROUP BY or ORDER BY.
 	place string
 }

@@ -150,6 +150,8 @@ type Table struct {
 
 	// used holds the columns that the statement names, Rest among them if it has a *.
 	used map[*Column]bool
+	// complete says that it has no Rest, by which a * over it would show.
+	complete bool
 }
 
 // JoinKind says what becomes of rows without a match.

@@ -76,7 +76,7 @@ func (r *resolver) table(source *Source, s *scope) *heading {
 	}
 	table.Node, table.used, r.tables = schema.Node, map[*Column]bool{}, append(r.tables, table)
 	var columns []*Column
-	if !schema.Complete {
+	if table.complete = schema.Complete; !table.complete {
 		columns = append(columns, rest(Column{Table: table}))
 	}
 	if r.columns += len(schema.Columns); !r.exhausted() {

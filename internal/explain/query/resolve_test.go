@@ -76,6 +76,7 @@ var lineages = []example{
 	{DuckDB, "select p from (select * from raw union all select * from other)", "p: other.p raw.p"},
 	{DuckDB, "select a from t union all select * from raw", "a: t.a ?"},
 	{Postgres, "select p + 1 as q, q as r from raw", "q: raw.p; r: raw.q"},
+	{DuckDB, "select p as id, id as old_id, q + 1 as q, q as r from raw", "id: raw.p; old_id: raw.p ?; q: raw.q; r: raw.q"},
 	{DuckDB, "select x from raw r(x)", "x: ?"},
 
 	// What cannot be told is not guessed.

@@ -51,6 +51,10 @@ func (r *resolver) ref(ref *Ref, s *scope) {
 			if ref.bind(source, column); column != nil && len(ref.Name) > 1 {
 				ref.Fields = ref.Name[1:]
 			}
+			if s.selecting && column != nil && column == s.result(first) {
+				_, _, possible := s.holder(first)
+				ref.doubtful = possible > 0
+			}
 		}
 	}
 }

@@ -52,7 +52,7 @@ func (t *Trail) expr(e Expr) {
 		t.Steps++
 		switch e := e.(type) {
 		case *Ref:
-			if e.Column != nil {
+			if t.Unknown = t.Unknown || e.doubtful; e.Column != nil {
 				t.column(e.Column)
 			} else if !e.Local {
 				t.Unknown = true
@@ -105,6 +105,6 @@ func (t *Table) Used() []string {
 // statement was resolved with nothing known of that table's columns.
 func (q *Query) ByName(node string) bool {
 	return !q.statement.unsure && !slices.ContainsFunc(q.Tables(), func(table *Table) bool {
-		return table.Node == node && slices.Contains(table.Used(), Rest)
+		return table.Node == node && (table.complete || slices.Contains(table.Used(), Rest))
 	})
 }
