@@ -65,7 +65,7 @@ func (l *loader) listFiles() (files []*file) {
 	for _, p := range l.packages {
 		for _, role := range []string{"model", "seed", "snapshot", "macro", "docs"} {
 			for _, dir := range p.paths(role+"-paths", strings.TrimSuffix(role, "s")+"s") {
-				names, err := l.files.list(dir)
+				names, err := l.files.list(p.dir, dir)
 				l.passOver(dir, err)
 				for _, name := range names {
 					files = append(files, &file{pack: p, dir: dir, role: role, path: name})

@@ -2,6 +2,7 @@ package dbt
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -88,6 +89,11 @@ func (t *tree) open(name string) (io.ReadCloser, error) {
 		return io.NopCloser(strings.NewReader(content)), nil
 	}
 	t.watch(t.onDisk(name))
+	if info, err := os.Lstat(t.onDisk(name)); err == nil && !info.Mode().IsRegular() {
+		if err := CheckLinks(t.root.Name(), name); err != nil {
+			return nil, err
+		}
+	}
 	// A named pipe would otherwise hold the load for good.
 	return t.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
@@ -129,8 +135,14 @@ func (t *tree) entries(dir string) ([]fs.DirEntry, error) {
 	return entries, err
 }
 
-// list gives the files below a folder, in order. As in dbt, links to folders are not followed.
-func (t *tree) list(dir string) ([]string, error) {
+// list gives the files below a folder of a package, in order. As in dbt, links to folders in it are
+// not followed. A proposal can name any folder, so private ones are refused.
+func (t *tree) list(packageDir, dir string) ([]string, error) {
+	if fs.ValidPath(dir) && dir != packageDir {
+		if err := cmp.Or(CheckPrivate(strings.TrimPrefix(dir, packageDir+"/")), CheckLinks(t.root.Name(), dir)); err != nil {
+			return nil, err
+		}
+	}
 	files, err := t.walk(dir)
 	for name := range t.changes {
 		if dir == "." || strings.HasPrefix(name, dir+"/") {
@@ -148,7 +160,7 @@ func (t *tree) walk(dir string) (files []string, err error) {
 	entries, err := t.entries(dir)
 	for _, entry := range entries {
 		switch name := path.Join(dir, entry.Name()); {
-		case strings.HasPrefix(entry.Name(), "."):
+		case CheckPrivate(entry.Name()) != nil:
 		case entry.IsDir():
 			below, failed := t.walk(name)
 			files, err = append(files, below...), errors.Join(err, failed)

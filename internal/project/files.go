@@ -28,18 +28,15 @@ const (
 
 var extensions = []string{".sql", ".yml", ".yaml", ".md", ".csv", ".py"}
 
-// checkPath admits the files that a dbt project is made of. Since a diff shows what a file holds,
-// that leaves out those where credentials are kept: profiles.yml, and all that are hidden.
+// checkPath admits the files that a dbt project is made of.
 func checkPath(name string) error {
 	var reason string
-	switch lower := strings.ToLower(name); {
+	switch private := dbt.CheckPrivate(name); {
 	case !fs.ValidPath(name) || len(name) > 1024 || strings.ContainsFunc(name, func(c rune) bool { return c == '\\' || !unicode.IsPrint(c) }):
 		reason = "give a path from the project's folder, such as models/orders.sql"
-	case strings.Contains("/"+name, "/."):
-		reason = "hidden files and folders, such as .git and " + ownFolder + ", are out of bounds"
-	case strings.TrimSuffix(path.Base(lower), path.Ext(lower)) == "profiles":
-		reason = "it may hold credentials"
-	case !slices.Contains(extensions, path.Ext(lower)):
+	case private != nil:
+		reason = private.Error()
+	case !slices.Contains(extensions, strings.ToLower(path.Ext(name))):
 		reason = "a project's files end in " + strings.Join(extensions, ", ")
 	default:
 		return nil
@@ -103,9 +100,10 @@ func (f files) read(name string) (string, error) {
 
 // write gives files their contents, or deletes those whose content is empty: all of them, or none.
 func (f files) write(contents map[string]string) error {
-	names, before := slices.Sorted(maps.Keys(contents)), map[string]string{}
-	// A proposal's status is written last, so that a crash leaves it open.
-	slices.Reverse(names)
+	// A proposal's status is written last, so that after a crash it can be accepted again.
+	own := func(name string) int { return strings.Count("/"+name, "/"+ownFolder+"/") }
+	names := slices.SortedFunc(maps.Keys(contents), func(a, b string) int { return cmp.Or(own(a)-own(b), cmp.Compare(b, a)) })
+	before := map[string]string{}
 	for _, name := range names {
 		var err error
 		if before[name], err = f.read(name); err != nil {

@@ -93,6 +93,9 @@ func (f files) refresh(proposed []ProposedFile) (stale Stale, err error) {
 		if err != nil {
 			return nil, err
 		}
+		if current == file.Content {
+			continue // as an acceptance that was cut short leaves it
+		}
 		if proposed[i].Diff = diff(file.Path, current, file.Content); hash(current) != file.Hash {
 			stale = append(stale, file.Path)
 		}

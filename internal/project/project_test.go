@@ -179,6 +179,37 @@ func TestNoPathLeavesTheProjectOrReachesWhatIsNotItsOwn(t *testing.T) {
 	s.Expect(os.ReadDir(outside)).To(BeEmpty())
 }
 
+func TestNeitherALinkNorAProposedSettingShowsAPrivateFile(t *testing.T) {
+	s := newShop(t)
+	for _, name := range []string{".private/a.sql", ".private/b.csv", ".env", "profiles.yml"} {
+		s.write(name, "sample_only\n1\n")
+	}
+	s.Expect(os.Remove(filepath.Join(s.Dir, "sample_data/shop.orders.csv"))).To(Succeed())
+	for link, target := range map[string]string{
+		"models/env.sql": "../.env", "models/profile.sql": "../profiles.yml", "sample_data/shop.orders.csv": "../.env",
+		"linked": ".private", "models/twin.sql": "staging/stg_orders.sql",
+	} {
+		s.Expect(os.Symlink(target, filepath.Join(s.Dir, link))).To(Succeed())
+	}
+	state, err := s.State()
+	s.Expect(state, err).To(HaveField("Warnings", ContainElement(HaveField("Message", ContainSubstring("a link to .env")))))
+	s.Expect(state.Node("env").Text + state.Node("profile").Text).To(BeEmpty())
+	s.Expect(state.Node("twin").SQL).NotTo(BeEmpty())
+	s.Expect(s.rows("shop.orders")).Error().To(MatchError(HaveSuffix("add sample_data/shop.orders.csv")))
+
+	preview, err := s.Preview([]project.File{{Path: "dbt_project.yml", Content: "name: shop\nmodel-paths: [.private, linked, .]\nseed-paths: [.private, linked]"}})
+	s.Expect(preview, err).To(HaveField("Statuses", Not(Or(HaveKey("a"), HaveKey("b")))))
+	s.Expect(preview.Warnings).To(And(ContainElement(HaveField("Path", ".private")), Not(ContainElement(HaveField("Path", "profiles.yml")))))
+}
+
+func TestAnAcceptanceThatWasCutShortIsFinishedByAnother(t *testing.T) {
+	s := newShop(t)
+	id := s.propose("", project.File{Path: revenue, Content: "select 1"}, project.File{Path: "models/b.sql", Content: "select 2"})
+	s.write(revenue, "select 1")
+	s.Expect(s.Accept(id, false)).To(HaveField("Files", HaveEach(HaveField("Diff", ContainSubstring("+select")))))
+	s.Expect(s.files()).To(HaveKeyWithValue("models/b.sql", "select 2"))
+}
+
 func TestAWriteThatFailsHalfWayIsTakenBack(t *testing.T) {
 	s := newShop(t)
 	before := s.files()

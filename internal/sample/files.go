@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+	"github.com/datapipelines-dev/datapipelines/internal/dbt"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/scratch"
@@ -39,6 +40,9 @@ func (s *Sample) findFiles() error {
 	named := map[string]string{}
 	for _, entry := range entries {
 		file, extension := path.Join(folder, entry.Name()), path.Ext(entry.Name())
+		if dbt.CheckLinks(s.root.Name(), file) != nil {
+			continue
+		}
 		// Stat refuses a link that leaves the project.
 		if info, err := s.root.Stat(file); err != nil || !info.Mode().IsRegular() || !isParquet(file) && !strings.EqualFold(extension, ".csv") {
 			continue
