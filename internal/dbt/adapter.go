@@ -113,12 +113,10 @@ func (c *context) adapter(name string) jinja.Value {
 }
 
 func (c *context) quote(name string) string {
-	switch c.Dialect {
-	case query.BigQuery, query.MySQL, query.Spark, "databricks":
+	if c.Dialect.UsesBackticks() {
 		return "`" + name + "`"
-	default:
-		return `"` + name + `"`
 	}
+	return `"` + name + `"`
 }
 
 func (c *context) translateType(call *jinja.Call) jinja.Value {

@@ -124,12 +124,19 @@ func TestADisabledModelIsReadAsItWouldBeOnceEnabled(t *testing.T) {
 	g := NewWithT(t)
 	p := load(t, files{
 		"models/a.sql":     "{{ config(enabled=var('on', false)) }}{% if var('on', false) %}select {{ var('other', false) }} as x{% endif %}",
+		"models/c.sql":     "{{ config(enabled=var('on', false)) }}{% if var('other', false) %}select 1{% endif %}",
 		"models/new/b.sql": "{{ config(enabled=false) }}select 1 as later",
 		"models/old/b.sql": "select 1 as now",
 	})
 	g.Expect(p.Node("a")).To(And(HaveField("Output", "disabled"), HaveField("SQL", "select False as x")))
 	g.Expect(p.sql("b")).To(Equal("select 1 as now"))
+	g.Expect(p.sql("c")).To(Equal("select 1"))
 	g.Expect(p.warnings()).To(BeEmpty())
+}
+
+func TestADialectThatIsNotKnownGivesAWarning(t *testing.T) {
+	p := load(t, files{"datapipelines.yml": "dialect: bigqeury"})
+	NewWithT(t).Expect(p.warnings()).To(ConsistOf(ContainSubstring(`"bigqeury" is not known`)))
 }
 
 func TestWhatCannotBeEvaluatedBecomesSQLThatFitsItsPlace(t *testing.T) {

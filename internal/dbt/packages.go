@@ -117,6 +117,9 @@ func (l *loader) readTarget() {
 		compiledFor = l.manifest.Metadata.AdapterType
 	}
 	l.Dialect = cmp.Or(l.Dialect, query.Dialect(cmp.Or(text(at(l.settings, "dialect")), compiledFor, known(at(output, "type")))), query.DuckDB)
+	if !l.Dialect.Known() {
+		l.warn("", "", "the dialect %.40q is not known, so its SQL is read as DuckDB's", l.Dialect)
+	}
 	schema := cmp.Or(known(at(output, "schema")), known(at(output, "dataset")), "main")
 	l.target = jinja.NewDict("name", name, "type", string(l.Dialect), "schema", schema, "dataset", schema,
 		"database", "warehouse", "project", "warehouse", "profile_name", at(l.packages[0].project, "profile"))

@@ -132,6 +132,7 @@ func (l *loader) link(kept []*resource) []*explain.Node {
 			r.node.Tables[table] = nameOf(r, to)
 		}
 	}
+	l.warnOfCycles(kept, nodes)
 	for _, r := range kept {
 		for _, to := range r.mentioned {
 			// A macro may mention the very model that calls it, for its other callers.
@@ -151,4 +152,26 @@ func needs(nodes map[string]*explain.Node, name, needed string, seen map[string]
 	}
 	seen[name] = true
 	return slices.ContainsFunc(nodes[name].Parents, func(parent string) bool { return needs(nodes, parent, needed, seen) })
+}
+
+// warnOfCycles names each reference that closes one.
+func (l *loader) warnOfCycles(kept []*resource, nodes map[string]*explain.Node) {
+	seen, open := map[string]bool{}, map[string]bool{}
+	var visit func(node *explain.Node)
+	visit = func(node *explain.Node) {
+		if seen[node.Name] || node.Output == Disabled {
+			return
+		}
+		seen[node.Name], open[node.Name] = true, true
+		for _, parent := range node.Parents {
+			if open[parent] {
+				l.warn(node.Name, node.Path, "it refers to %s, which is made from it; dbt refuses such a cycle", parent)
+			}
+			visit(nodes[parent])
+		}
+		delete(open, node.Name)
+	}
+	for _, r := range kept {
+		visit(r.node)
+	}
 }

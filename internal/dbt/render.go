@@ -70,6 +70,10 @@ func (l *loader) render(r *resource, patient bool) {
 func (c *context) run() {
 	c.switches.disabling = c.self.disabling
 	output, err := c.self.template.Render(c)
+	if strings.TrimSpace(output.Text) == "" && len(c.switches.off) > 0 {
+		// It has SQL only with other vars on as well.
+		c.switches.disabling, c.switches.matter = slices.Clone(c.switches.off), true
+	}
 	if final := c.final; c.switches.matter && isFalse(final.values["enabled"]) {
 		c.final, c.switches.on = final.clone(), true
 		output, err = c.self.template.Render(c)

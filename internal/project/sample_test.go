@@ -108,3 +108,30 @@ func TestAProjectThatIsOnlyAManifestIsSampledToo(t *testing.T) {
 	s.write("sample_data/library.books.csv", "id,title,copies\n1,Emma,3\n2,Ulysses,1\n")
 	s.Expect(s.rows("titles.v2")).To(Equal([]string{"title,covers", "Emma,6"}))
 }
+
+func TestAWarehousesSQLGivesItsOwnValuesInASample(t *testing.T) {
+	s := newShop(t)
+	s.write("seeds/a.csv", "id,status,paid,day,note\n1,paid,no,2026-01-31,\n")
+	for _, c := range []struct{ dialect, sql, row string }{
+		{"bigquery", "select status = \"paid\" as a, `id`, 'it\\'s' as b, safe_cast(status as int64) as c, safe_divide(1, id - 1) as d", "true,1,it's,,"},
+		{"bigquery", "select date_trunc(day, MONTH) as a, date_diff(date(2026, 3, 1), day, DAY) as b, date_add(day, interval 1 month) as c", "2026-01-01,29,2026-02-28"},
+		{"bigquery", `select concat("x", note) as a, regexp_replace("a1b2", r"\d", "") as b, cast("1.23456" as numeric) as c`, ",ab,1.234560000"},
+		{"bigquery", "select * except (status, paid, day, note), {{ dbt_utils.star(ref('a'), except=['id', 'status', 'day', 'note'], prefix='p_') }}", "1,no"},
+		{"snowflake", "select iff(id = 1, nvl(note, 'n'), 'x') as a, dateadd(month, id + 1, day)::date as b, datediff(day, day, '2026-02-02'::date) as c, 2.6::number as d", "n,2026-03-31,2,3"},
+		{"postgres", `select 16777217::float::int as a, 0.12345::numeric = 0.12345 as b, concat('x', note) as c, '{"k": 1}'::json->>'k' as "D"`, "16777217,true,x,1"},
+		{"duckdb", "select id /* {{ source('shop', 'gone') }} */ -- ;\n", "1"},
+		{"mysql", "select id = 2 || id = 1 as a, note <=> null as b", "true,true"},
+	} {
+		s.write("datapipelines.yml", "dialect: "+c.dialect)
+		s.write("models/m.sql", c.sql+" from {{ ref('a') }}; -- the end")
+		s.Expect(s.rows("m")).To(HaveExactElements(Not(BeEmpty()), c.row), c.sql)
+	}
+}
+
+func TestACycleIsNamedInAWarningAndInASamplesFailure(t *testing.T) {
+	s := newShop(t)
+	s.write("models/a.sql", "select * from {{ ref('b') }}")
+	s.write("models/b.sql", "select * from {{ ref('a') }}")
+	s.Expect(s.State()).To(HaveField("Warnings", ConsistOf(HaveField("Message", ContainSubstring("cycle")))))
+	s.Expect(s.rows("a")).Error().To(MatchError(ContainSubstring("it reads a, which is made from it")))
+}

@@ -45,6 +45,8 @@ type Sample struct {
 
 	root    *os.Root
 	project *dbt.Project
+	// dialect is that in which the models are written.
+	dialect query.Dialect
 	nodes   map[string]*explain.Node
 	// files has the file of each node that has one, and order the nodes to build, the sampled one last.
 	files map[string]string
@@ -58,14 +60,14 @@ func Build(ctx context.Context, dir string, options dbt.Options, loaded *dbt.Pro
 	if node.Kind == explain.Exposure {
 		return nil, fault.FieldInvalid.Errorf("%s is an exposure, which has no rows; sample one of %s", node.Name, strings.Join(node.Parents, ", "))
 	}
-	s := &Sample{project: loaded}
+	s := &Sample{project: loaded, dialect: loaded.Dialect}
 	if s.root, err = os.OpenRoot(dir); err != nil {
 		return nil, fault.ProjectInvalid.Default(err)
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fault.SampleFailed.Errorf("the sample took more than %s; use smaller sample files", timeout))
 	defer cancel()
 	if loaded.Dialect != query.DuckDB {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("DuckDB made these rows, and may differ from %s, as in how it divides whole numbers", loaded.Dialect))
+		s.Warnings = append(s.Warnings, fmt.Sprintf("DuckDB made these rows, and may differ from %s, as in how it divides whole numbers and sorts NULLs", loaded.Dialect))
 	}
 	if err = s.prepare(dir, options, node.Name); err == nil {
 		err = s.build(ctx)
@@ -82,7 +84,11 @@ func (s *Sample) prepare(dir string, options dbt.Options, node string) (err erro
 	if err := s.findFiles(); err != nil {
 		return err
 	}
-	options.Dialect, options.Uncompiled, options.Columns = query.DuckDB, true, s.headers()
+	// Among backticks, a name that a macro had quoted for DuckDB would be taken for a string.
+	if !s.dialect.UsesBackticks() {
+		options.Dialect = query.DuckDB
+	}
+	options.Uncompiled, options.Columns = true, s.headers()
 	if s.project, err = dbt.Load(dir, options); err != nil {
 		return err
 	}
@@ -113,22 +119,34 @@ func (s *Sample) plan(name string, seen map[string]bool, missing *[]string) {
 	case node == nil, s.files[name] == "" && node.Kind != explain.Model:
 		*missing = append(*missing, folder+"/"+name+".csv")
 	case s.files[name] == "":
-		for _, table := range tablesOf(node) {
+		_, tables, _ := s.sqlOf(node) // It fails again when it is run.
+		for _, table := range tables {
 			s.plan(node.Tables[table], seen, missing)
 		}
 	}
 	s.order = append(s.order, node)
 }
 
-// tablesOf leaves out the tables that a model refers to only to be built after them.
-func tablesOf(model *explain.Node) []string {
-	sql := strings.ToLower(lineComment.ReplaceAllString(strings.ReplaceAll(model.SQL, `"`, ""), ""))
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(model.Tables)), func(table string) bool { return !strings.Contains(sql, table) })
+// sqlOf is a model's SQL for DuckDB, and the tables that it reads. Those leave out the ones that it
+// refers to only to be built after them.
+func (s *Sample) sqlOf(model *explain.Node) (sql string, tables []string, err error) {
+	if model.Unreadable != "" {
+		return "", nil, errors.New(model.Unreadable)
+	}
+	if sql, err = query.Translate(s.dialect, model.SQL); err != nil {
+		return "", nil, err
+	}
+	if found := unevaluated.FindStringSubmatch(sql); found != nil {
+		return "", nil, fmt.Errorf("it uses %s, which only dbt can evaluate", found[1])
+	}
+	names := bare.Replace(strings.ToLower(sql))
+	unread := func(table string) bool { return !strings.Contains(names, bare.Replace(table)) }
+	return sql, slices.DeleteFunc(slices.Sorted(maps.Keys(model.Tables)), unread), nil
 }
 
 var (
-	lineComment = regexp.MustCompile(`(?m)^\s*--.*$`)
-	unevaluated = regexp.MustCompile(`(?:` + query.MacroPrefix + `|__each__)(\w+)`)
+	bare        = strings.NewReplacer(`"`, "", " ", "")
+	unevaluated = regexp.MustCompile(`(?:` + query.MacroPrefix + `|` + query.LoopMark + `)(\w+)`)
 )
 
 func (s *Sample) build(ctx context.Context) (err error) {
@@ -162,18 +180,19 @@ func (s *Sample) table(name string) string {
 }
 
 func (s *Sample) run(ctx context.Context, model *explain.Node) (err error) {
-	if model.Unreadable != "" {
-		return errors.New(model.Unreadable)
+	sql, tables, err := s.sqlOf(model)
+	if err != nil {
+		return err
 	}
-	if found := unevaluated.FindStringSubmatch(lineComment.ReplaceAllString(model.SQL, "")); found != nil {
-		return fmt.Errorf("it uses %s, which only dbt can evaluate", found[1])
-	}
-	for _, table := range tablesOf(model) {
+	for _, table := range tables {
+		if parent := model.Tables[table]; slices.Index(s.order, s.nodes[parent]) >= slices.Index(s.order, model) {
+			return fmt.Errorf("it reads %s, which is made from it", parent)
+		}
 		if err := s.alias(ctx, table, s.table(model.Tables[table])); err != nil {
 			return err
 		}
 	}
-	s.Count, err = s.db.Materialize(ctx, s.table(model.Name), source.Statement{SQL: strings.TrimSuffix(model.SQL, ";")})
+	s.Count, err = s.db.Materialize(ctx, s.table(model.Name), source.Statement{SQL: sql})
 	return err
 }
 

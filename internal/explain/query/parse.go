@@ -64,7 +64,7 @@ func Parse(dialect Dialect, text string) (_ *Query, err error) {
 	if err := refuseCostly(pieces); err != nil {
 		return nil, err
 	}
-	tree, err := serialize(respell(dialect, asQuery(pieces)))
+	tree, err := serialize(respell(dialect, asQuery(pieces), (*speller).rewrite))
 	if err != nil {
 		return nil, err
 	}
@@ -103,6 +103,17 @@ func (d Dialect) family() Dialect {
 	default:
 		return DuckDB
 	}
+}
+
+// Known reports whether the reader has rules for the dialect. It takes any other for DuckDB's.
+func (d Dialect) Known() bool {
+	return d.family() != DuckDB || strings.EqualFold(string(d), string(DuckDB))
+}
+
+// UsesBackticks reports whether names are quoted with those, so that double quotes make a string.
+func (d Dialect) UsesBackticks() bool {
+	family := d.family()
+	return family == BigQuery || family == MySQL || family == Spark
 }
 
 // parser is a DuckDB that holds nothing and reaches nothing. A statement is only ever a value to it.

@@ -29,20 +29,21 @@ type speller struct {
 	limit []piece
 }
 
-func respell(dialect Dialect, pieces []piece) []piece {
+// respell applies a set of rules at each piece, and then within each group.
+func respell(dialect Dialect, pieces []piece, rules func(*speller) bool) []piece {
 	s := speller{dialect: dialect, ahead: pieces, done: make([]piece, 0, len(pieces))}
 	for len(s.ahead) > 0 {
 		if p := s.ahead[0]; p.is("select", "from", "where", "group", "having", "qualify", "window", "order", "limit") && !s.last().is("distinct") {
 			s.clause = p.word
 		}
-		if !s.rewrite() {
+		if !rules(&s) {
 			s.replace(1, s.ahead[0])
 		}
 	}
 	s.done = append(s.done, s.limit...)
 	for i, p := range s.done {
 		if len(p.inner) > 0 {
-			s.done[i].inner = respell(dialect, p.inner)
+			s.done[i].inner = respell(dialect, p.inner, rules)
 		}
 	}
 	return s.done
@@ -68,9 +69,9 @@ func (s *speller) rewrite() bool {
 	case p.Kind == sqltext.Bind:
 		return s.replace(1, piece{Token: sqltext.Token{Kind: sqltext.Placeholder, Text: "$" + p.Text[1:]}})
 	case p.Kind == sqltext.Literal:
-		return s.speaks(MySQL, BigQuery, Spark, Snowflake, Redshift) && s.replace(1, literal(unescape(p.Text)))
+		return s.quotation()
 	case p.Kind == sqltext.Quoted:
-		return s.structFields() || p.Text[0] != '"' && s.replace(1, s.requoted(p))
+		return s.structFields() || s.quotation()
 	case p.isNumber():
 		return s.number()
 	case p.Kind == sqltext.Word:
@@ -78,6 +79,15 @@ func (s *speller) rewrite() bool {
 	default:
 		return s.symbols()
 	}
+}
+
+// quotation respells a string or a name in quotes.
+func (s *speller) quotation() bool {
+	p := s.peek(0)
+	if p.Kind == sqltext.Quoted {
+		return p.Text[0] != '"' && s.replace(1, s.requoted(p))
+	}
+	return s.speaks(MySQL, BigQuery, Spark, Snowflake, Redshift) && s.replace(1, literal(unescape(p.Text)))
 }
 
 var escapes = strings.NewReplacer(`\\`, `\`, `\'`, `'`, `\"`, `"`, `\n`, "\n", `\r`, "\r", `\t`, "\t")
