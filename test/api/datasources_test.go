@@ -78,7 +78,8 @@ func TestFilesAndTrinoAreIntrospectedAndProbed(t *testing.T) {
 		}
 		s.Expect(s.admin.call("GET " + at + "/tables/absent/columns")).To(refused(404, "datasource.table.not_found"))
 	}
-	s.Expect(s.Kubectl(manifest("Datasource", "out", "{dialect: sqlite, path: ../other/shop.db}"), "apply", "-f", "-")).Error().To(MatchError(ContainSubstring("spec.path")))
+	said, _ := s.Kubectl(manifest("Datasource", "out", "{dialect: sqlite, path: ../other/shop.db}"), "apply", "-f", "-")
+	s.Expect(said).To(ContainSubstring("is invalid: spec.path"))
 }
 
 func TestAProbeStopsAtItsLimitAndItsTimeoutAndWritesNothing(t *testing.T) {
