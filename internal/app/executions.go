@@ -102,12 +102,17 @@ func (c *Call) listRuns(ctx context.Context, in *runFilter) (list List[Execution
 }
 
 // maySee lets a person see of others' runs what kubectl would show, which a probe and a trial of
-// checks are not among: they observe data. A key may stand for one customer, so it sees its own.
+// checks are not among: they observe data. A key may stand for one customer, so it sees its own. So
+// may a viewer, and a dashboard's run has its caller's values; an author could query those anyway.
 func (c *Call) maySee(ctx context.Context, kind record.RunKind, owner string) error {
-	if c.Key == nil && kind != record.KindProbe && kind != record.KindChecks {
+	switch {
+	case c.Key != nil, kind == record.KindProbe, kind == record.KindChecks:
+		return c.ownOr(ctx, owner, access.ReadOthersRuns)
+	case kind == record.KindDashboard:
+		return c.ownOr(ctx, owner, access.RunDrafts)
+	default:
 		return nil
 	}
-	return c.ownOr(ctx, owner, access.ReadOthersRuns)
 }
 
 func (c *Call) ownOr(ctx context.Context, owner string, permission access.Permission) error {
