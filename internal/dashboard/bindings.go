@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -39,7 +38,7 @@ func Bindings(view v1alpha1.View) (bindings []Binding) {
 }
 
 // project keeps the columns that a view reads, so that no other reaches a client. It fails unless
-// each is there once, with a type that the view can show.
+// each is there, with a type that the view can show.
 func (t *table) project(view v1alpha1.View) (*table, error) {
 	bindings, names := Bindings(view), t.names()
 	if len(bindings) == 0 {
@@ -62,20 +61,4 @@ func (t *table) project(view v1alpha1.View) (*table, error) {
 		return nil, fault.BindingMismatch.Errorf("a KPI shows one row, and the source gives %d: aggregate them", t.rows)
 	}
 	return part, nil
-}
-
-// byRow gives each row as a JSON array.
-func (t *table) byRow() []json.RawMessage {
-	rows := make([]json.RawMessage, t.rows)
-	for row := range rows {
-		text := []byte{'['}
-		for i, column := range t.cells {
-			if i > 0 {
-				text = append(text, ',')
-			}
-			text = append(text, column[row]...)
-		}
-		rows[row] = append(text, ']')
-	}
-	return rows
 }

@@ -25,9 +25,11 @@ var Bindable = map[string]bool{
 	"base": false, "width": true, "marker.color": false, "marker.colors": false, "marker.size": true, "error_x.array": true, "error_y.array": true,
 }
 
+var bindableInOrder = slices.Sorted(maps.Keys(Bindable))
+
 const (
 	maxSplits = 100
-	// maxFigureBytes bounds a figure whose many traces each repeat a large column.
+	// maxFigureBytes bounds a figure whose many traces each repeat a large column, or large attributes.
 	maxFigureBytes = 4 * maxBytes
 )
 
@@ -43,7 +45,7 @@ func Attributes(document *apiextensionsv1.JSON) (attributes map[string]any) {
 
 // eachBound visits the attributes of a trace that take a column, with the object that holds each.
 func eachBound(trace map[string]any, visit func(attribute string, holder map[string]any, key, column string)) {
-	for _, attribute := range slices.Sorted(maps.Keys(Bindable)) {
+	for _, attribute := range bindableInOrder {
 		holder, key := trace, attribute
 		if group, inner, nested := strings.Cut(attribute, "."); nested {
 			holder, _ = trace[group].(map[string]any)
@@ -86,6 +88,7 @@ func (t *table) figure(chart *v1alpha1.Plotly) (json.RawMessage, error) {
 	for i := range chart.Data {
 		for _, g := range groups {
 			trace := Attributes(&chart.Data[i])
+			size += len(chart.Data[i].Raw) + len(g.name)
 			eachBound(trace, func(_ string, holder map[string]any, key, column string) {
 				values := t.array(t.place(column), g.rows)
 				holder[key], size = values, size+len(values)
@@ -119,7 +122,7 @@ func (t *table) split(column string) ([]*group, error) {
 	for row := range t.rows {
 		var cell json.RawMessage
 		if column != "" {
-			cell = t.cells[at][row]
+			cell = t.cells[at].at(row)
 		}
 		g, known := byValue[string(cell)]
 		if !known && len(groups) == maxSplits {
@@ -149,7 +152,7 @@ func groupName(cell json.RawMessage) string {
 func (t *table) array(column int, rows []int) json.RawMessage {
 	values := []byte{'['}
 	for i, row := range rows {
-		cell := t.cells[column][row]
+		cell := t.cells[column].at(row)
 		if t.columns[column].Type() == datatype.String {
 			if text, present := textOf(cell); present {
 				cell = datatype.Value{Text: asText.Replace(text)}.JSON()

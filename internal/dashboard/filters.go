@@ -127,7 +127,18 @@ func (s *Selection) settle(ctx context.Context, f *filter, earlier filters) (err
 	if f.Hidden || f.Disabled {
 		given = nil
 	}
-	lookUp := func() ([]offer, error) { return s.viewer.lookUp(ctx, f, earlier) }
+	bound, err := s.viewer.bound(f.control)
+	if err != nil {
+		return err
+	}
+	f.dependOn(bound, earlier)
+	lookUp := func() ([]offer, error) {
+		parents, err := earlier.await(bound)
+		if err != nil {
+			return nil, err
+		}
+		return s.viewer.lookUp(ctx, f.control, parents)
+	}
 	if f.Choice {
 		err = f.choose(given, lookUp)
 	} else {
@@ -147,7 +158,8 @@ func (f *filter) holds(rule string, earlier filters) (bool, error) {
 	if err != nil {
 		return false, fault.ConditionInvalid.Default(err)
 	}
-	values, err := f.await(condition.Parameters(), earlier)
+	f.dependOn(condition.Parameters(), earlier)
+	values, err := earlier.await(condition.Parameters())
 	if err != nil {
 		return false, err
 	}
@@ -155,16 +167,22 @@ func (f *filter) holds(rule string, earlier filters) (bool, error) {
 	return holds, fault.ConditionInvalid.Default(err)
 }
 
-// await gives the values of the earlier controls among some names.
-func (f *filter) await(names []string, earlier filters) (map[string]datatype.Value, error) {
+// dependOn notes the controls among some names that a client can see.
+func (f *filter) dependOn(names []string, earlier filters) {
+	for _, name := range names {
+		if parent, isControl := earlier[name]; isControl && parent.control.FromCaller == nil && !slices.Contains(f.DependsOn, name) {
+			f.DependsOn = append(f.DependsOn, name)
+		}
+	}
+}
+
+// await gives the values of the controls among some names.
+func (all filters) await(names []string) (map[string]datatype.Value, error) {
 	values := map[string]datatype.Value{}
 	for _, name := range names {
-		parent, isControl := earlier[name]
+		parent, isControl := all[name]
 		if !isControl {
 			continue
-		}
-		if parent.control.FromCaller == nil && !slices.Contains(f.DependsOn, name) {
-			f.DependsOn = append(f.DependsOn, name)
 		}
 		<-parent.done
 		if err := parent.usable(); err != nil {

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,18 +19,19 @@ const MaxOptions = 1000
 
 const lookupTimeout = 30 * time.Second
 
+// bound names what a control's query binds, if it has one.
+func (v *Viewer) bound(control *v1alpha1.Control) ([]string, error) {
+	query := control.Query()
+	if query == nil {
+		return nil, nil
+	}
+	flow, err := plan.NewTemplates(v.Catalog).Flow(query)
+	return flow.Uses, err
+}
+
 // lookUp runs a control's query as the one node of a pipeline, and so by all of a node's rules.
-func (v *Viewer) lookUp(ctx context.Context, f *filter, earlier filters) ([]offer, error) {
-	node := f.control.Query()
-	flow, err := plan.NewTemplates(v.Catalog).Flow(node)
-	if err != nil {
-		return nil, err
-	}
-	parents, err := f.await(flow.Uses, earlier)
-	if err != nil {
-		return nil, err
-	}
-	definition, given := &v1alpha1.PipelineDefinition{Nodes: []v1alpha1.Node{*node}, Parameters: map[string]v1alpha1.Parameter{}}, Values{}
+func (v *Viewer) lookUp(ctx context.Context, control *v1alpha1.Control, parents map[string]datatype.Value) ([]offer, error) {
+	definition, given := &v1alpha1.PipelineDefinition{Nodes: []v1alpha1.Node{*control.Query()}, Parameters: map[string]v1alpha1.Parameter{}}, Values{}
 	definition.Settings.Timeout = v1alpha1.Duration(min(lookupTimeout, v.Limits.MaxTimeout).String())
 	for name, value := range parents {
 		definition.Parameters[name] = v1alpha1.Parameter{Type: string(value.Type), List: value.List}
@@ -43,12 +45,15 @@ func (v *Viewer) lookUp(ctx context.Context, f *filter, earlier filters) ([]offe
 	if err != nil {
 		return nil, err
 	}
-	return offersIn(rows, f.control)
+	return offersIn(rows, control)
 }
 
 // offersIn reads a lookup's rows. A NULL offers nothing, and a value that comes again keeps its first row.
 func offersIn(t *table, control *v1alpha1.Control) (offers []offer, err error) {
-	values, labels, defaults := t.place("value"), t.place("label"), t.place("is_default")
+	place := func(name string) int {
+		return slices.IndexFunc(t.names(), func(column string) bool { return strings.EqualFold(column, name) })
+	}
+	values, labels, defaults := place("value"), place("label"), place("is_default")
 	switch {
 	case values < 0:
 		return nil, fault.OptionsInvalid.Errorf("the query gives %s: name one column value, with AS", strings.Join(t.names(), ", "))
@@ -57,7 +62,7 @@ func offersIn(t *table, control *v1alpha1.Control) (offers []offer, err error) {
 	}
 	seen := map[string]bool{}
 	for row := range t.rows {
-		text, present := textOf(t.cells[values][row])
+		text, present := textOf(t.cells[values].at(row))
 		if !present {
 			continue
 		}
@@ -66,10 +71,10 @@ func offersIn(t *table, control *v1alpha1.Control) (offers []offer, err error) {
 			return nil, fault.OptionsInvalid.Errorf("row %d of the query: %s", row+1, err)
 		}
 		if labels >= 0 {
-			offered.label, _ = textOf(t.cells[labels][row])
+			offered.label, _ = textOf(t.cells[labels].at(row))
 		}
 		if defaults >= 0 {
-			flag, _ := textOf(t.cells[defaults][row])
+			flag, _ := textOf(t.cells[defaults].at(row))
 			offered.isDefault = flag == "true" || flag == "1" // MySQL's truth is a number.
 		}
 		if key := keyOf(offered.value); !seen[key] {

@@ -24,6 +24,8 @@ type Refresh struct {
 	*Selection
 	Tiles   []Tile
 	sources map[string]source
+	// showing is held from a source's end to its last tile, so a slow client keeps one figure waiting, not one for each run.
+	showing sync.Mutex
 }
 
 // Refresh checks a request for some of a dashboard's tiles, or with none named for all.
@@ -38,7 +40,7 @@ func (v *Viewer) Refresh(d *Dashboard, given Values, only []string) (*Refresh, e
 		}
 	}
 	tiles := slices.DeleteFunc(slices.Clone(d.Tiles), func(tile Tile) bool { return len(only) > 0 && !slices.Contains(only, tile.ID) })
-	return &Refresh{Of{uuid.NewUUID()}, selection, tiles, d.sources}, nil
+	return &Refresh{Of: Of{uuid.NewUUID()}, Selection: selection, Tiles: tiles, sources: d.sources}, nil
 }
 
 // Events runs the refresh. Each tile is Shown once, and Completed is last, also when ctx ends early:
@@ -154,6 +156,8 @@ func (r *Refresh) do(ctx context.Context, j *job, events chan<- Event) {
 	default:
 		ended.Error = r.viewer.Explain(err)
 	}
+	r.showing.Lock()
+	defer r.showing.Unlock()
 	events <- ended
 	for _, tile := range j.tiles {
 		shown := Shown{Of: r.Of, Tile: tile.ID, Error: ended.Error}

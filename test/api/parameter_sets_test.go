@@ -15,7 +15,7 @@ const placesSet = `{"id": "sales/places", "definition": {"parameters": [
 	{"name": "id", "type": "INTEGER", "required": true, "options_from": {"source": "db",
 		"sql": "SELECT id AS value FROM orders {{ if .totals }}WHERE total IN (:totals){{ end }} ORDER BY id DESC"}},
 	{"name": "least", "type": "INTEGER", "constraints": {"min": 1}, "hidden_when": "eq .region \"south\"", "default_from": {"source": "db",
-		"sql": "SELECT 6 / count(*) AS value FROM orders WHERE region = coalesce(:region, region)"}},
+		"sql": "SELECT 6 / count(*) AS value FROM orders WHERE region = coalesce(:region, region) AND :id > 0"}},
 	{"name": "above", "type": "INTEGER", "options_from": {"source": "tempdb", "sql": "SELECT :least + 1 AS value"}}]}}`
 
 func TestEachFilterFollowsThoseBeforeItAndTakesOnlyWhatItOffers(t *testing.T) {
@@ -26,12 +26,13 @@ func TestEachFilterFollowsThoseBeforeItAndTakesOnlyWhatItOffers(t *testing.T) {
 	for given, want := range map[string]map[string]string{
 		`{}`: {
 			"value": `[null,null,"3","2",null]`, "origin": `["none","none","first","default","none"]`,
-			"disabled": `[false,true,false,false,false]`, "depends_on": `[[],["region"],["totals"],["region"],["least"]]`,
+			"disabled": `[false,true,false,false,false]`, "depends_on": `[[],["region"],["totals"],["region","id"],["least"]]`,
 		},
 		`{"region": "north", "totals": []}`: {"value": `["north",[` + big + `],"3","3",null]`, "reset": `[false,false,false,false,false]`},
 		// A list keeps what is still offered, in the options' own order and spelling.
 		`{"region": "north", "totals": [` + big + `, "20.25", 10.5], "id": 1, "least": 7, "above": 8}`: {
 			"value": `["north",["10.50",` + big + `],"1","7","8"]`, "reset": `[false,true,false,false,false]`,
+			"depends_on": `[[],["region"],["totals"],["region","id"],["least"]]`,
 		},
 		`{"region": "north' OR true --", "totals": ["10.50"], "id": 9}`: {"value": `[null,null,"3","2",null]`, "reset": `[true,false,true,false,false]`},
 		`{"region": "south", "least": 1}`:                               {"value": `["south",null,"3","6",null]`, "hidden": `[false,false,false,true,false]`},
@@ -87,7 +88,7 @@ func TestAFigureHasEveryDigitAndItsTextStaysText(t *testing.T) {
 	s.Secret("db", servers.MariaDB.New(t).URL)
 	s.MustApply(manifest("Datasource", "db", "{dialect: mysql, urlSecretRef: {name: db, key: uri}}"))
 	s.previewed(`SELECT '<a href="x">R&D</a>' AS team, 9007199254740993 AS n, 'private' AS note UNION ALL SELECT NULL, :pick, ''`,
-		`{"name": "pick", "type": "INTEGER", "options_from": {"source": "db", "sql": "SELECT 4 AS value, 0 AS is_default UNION ALL SELECT 5, 1 = 1"}}`,
+		`{"name": "pick", "type": "INTEGER", "options_from": {"source": "db", "sql": "SELECT 4 AS Value, 0 AS IS_DEFAULT UNION ALL SELECT 5, 1 = 1"}}`,
 		`{"id": "chart", "source": "rows", "plotly": {"data": [{"type": "bar", "xsrc": "team", "ysrc": "n", "marker": {"colorsrc": "n"}}], "split_by": "team"}}`)
 	shown := s.admin.stream("POST /dashboards/test.board/runtime/visualizations", `{"draft": true}`).until(func(e event) bool { return e.text("tile") != "" })
 	chart, escaped := shown[len(shown)-1], `&lt;a href=\"x\"&gt;R&amp;D&lt;/a&gt;`
