@@ -47,7 +47,7 @@ type App struct {
 	// PromotionURL is the API of the next deployment, if there is one.
 	PromotionURL string
 
-	refreshTurns sync.Map // of chan struct{}, by namespace
+	dashboardTurns sync.Map // of *turns, by namespace
 }
 
 // Request is who asks for an operation, where, and by which way.

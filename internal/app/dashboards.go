@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -63,8 +64,9 @@ func (c *Call) filters(ctx context.Context, of *lifecycle.Body, set *v1alpha1.Pa
 // body finds what is to be run. Only an author may run a draft.
 func (c familyCall) body(ctx context.Context, in *Working) (*lifecycle.Body, error) {
 	body, err := c.reader().Body(ctx, c.Namespace, c.name(in.ID).At(in.Version))
-	if err == nil && !body.Released {
-		err = c.require(ctx, access.RunDrafts)
+	if body != nil && !body.Released {
+		// A viewer is told that, and not what is wrong with the draft.
+		err = cmp.Or(c.require(ctx, access.RunDrafts), err)
 	}
 	return body, err
 }
@@ -82,7 +84,8 @@ type shown struct {
 	*dashboard.Dashboard
 }
 
-func (c familyCall) show(ctx context.Context, in *Showing) (s shown, err error) {
+// show takes from the reader which release is the current one.
+func (c familyCall) show(ctx context.Context, in *Showing, reader lifecycle.Reader) (s shown, err error) {
 	if err := c.RequireDashboard(in.ID); err != nil {
 		return s, err
 	}
@@ -94,7 +97,7 @@ func (c familyCall) show(ctx context.Context, in *Showing) (s shown, err error) 
 	case in.Version != 0 && in.Draft:
 		return s, fault.FieldInvalid.Errorf("give either version or draft, not both")
 	case current:
-		if asked.Version, err = c.reader().Current(ctx, c.Namespace, c.name(in.ID)); err != nil {
+		if asked.Version, err = reader.Current(ctx, c.Namespace, c.name(in.ID)); err != nil {
 			return s, err
 		}
 	}
@@ -120,7 +123,7 @@ type Configuration struct {
 }
 
 func (c familyCall) configuration(ctx context.Context, in *Showing) (*Configuration, error) {
-	s, err := c.show(ctx, in)
+	s, err := c.show(ctx, in, c.reader())
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +140,7 @@ type filtersRequest struct {
 }
 
 func (c familyCall) dashboardFilters(ctx context.Context, in *filtersRequest) (dashboard.Evaluation, error) {
-	s, err := c.show(ctx, &in.Showing)
+	s, err := c.show(ctx, &in.Showing, c.reader())
 	if err != nil {
 		return dashboard.Evaluation{}, err
 	}
@@ -159,13 +162,19 @@ func (c *Call) readFor(ctx context.Context, of *lifecycle.Body, query *dashboard
 	run.RequestedBy, run.CorrelationID, run.ResultTTL = c.User, c.CorrelationID, probeTTL
 	run.Pipeline, run.Parameters = query.Pipeline, query.Parameters
 	if run.Pipeline.ID != "" {
-		run.Hash, run.Draft = v1alpha1.Hash(query.Definition), !of.Catalog.Released(run.Pipeline.Ref(v1alpha1.KindPipeline))
+		hash, released := of.Pinned(run.Pipeline.Ref(v1alpha1.KindPipeline))
+		run.Hash, run.Draft = hash, !released
 	}
 	request, err := c.readOnly(ctx, run, query.Plan, of.Catalog)
 	if err != nil {
 		return nil, err
 	}
 	request.Placement = query.Definition.Settings.Placement
+	leave, err := c.turns().read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	answer, err := c.Dispatcher.Read(ctx, request)
 	if err == nil {
 		err = failureOf(answer.Run)

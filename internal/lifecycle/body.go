@@ -30,13 +30,18 @@ func (b *Body) TreeHash() string {
 	return tree.Hash()
 }
 
+// Pinned tells of one of the body's pins, all of which its catalog has.
+func (b *Body) Pinned(ref v1alpha1.Ref) (hash string, released bool) {
+	member, _ := b.Catalog.member(ref)
+	return hashOf(member), isReleased(member)
+}
+
 // Body finds the version that a ref names, or else the working copy, to be shown now. A draft must be
-// valid. A release was at its gate, and a Datasource that has gone since fails only what uses it.
+// valid, and comes with its problems. A release was at its gate, and a Datasource that has gone since fails only what uses it.
 func (r Reader) Body(ctx context.Context, namespace string, asked v1alpha1.Ref) (*Body, error) {
 	// A release never changes, so the API server is asked only about what the cache does not have as one.
-	if cached := *r.Directory; asked.Version != 0 {
-		cached.Live = cached.Cache
-		if body, err := (Reader{&cached}).body(ctx, namespace, asked); err == nil && body.Released {
+	if asked.Version != 0 {
+		if body, err := r.Cached().body(ctx, namespace, asked); err == nil && body.Released {
 			return body, nil
 		}
 	}

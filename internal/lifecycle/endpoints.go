@@ -55,9 +55,7 @@ func (c *Client) ExportEndpoints(ctx context.Context, release v1alpha1.Ref) (doc
 // ResolvePublished is ResolveEndpoint for those who follow PublishedKinds: it asks only the cache,
 // unless that refuses. The kinds are watched apart, so the cache may have seen half of a release.
 func (r Reader) ResolvePublished(ctx context.Context, object *v1alpha1.Endpoint) (*Resolved, error) {
-	cached := *r.Directory
-	cached.Live = r.Cache
-	if pipeline, err := (Reader{&cached}).ResolveEndpoint(ctx, object); err == nil {
+	if pipeline, err := r.Cached().ResolveEndpoint(ctx, object); err == nil {
 		return pipeline, nil
 	}
 	return r.ResolveEndpoint(ctx, object)

@@ -22,6 +22,13 @@ const maxSingleReads = 16
 // all else from the API server, so that what was applied a moment ago is what it sees.
 type Reader struct{ *workspace.Directory }
 
+// Cached never asks the API server, and so may be a moment behind it.
+func (r Reader) Cached() Reader {
+	cached := *r.Directory
+	cached.Live = cached.Cache
+	return Reader{&cached}
+}
+
 // open starts a snapshot with the workspace's settings.
 func (r Reader) open(ctx context.Context, namespace string) (*Snapshot, error) {
 	settings, err := r.Get(ctx, namespace)

@@ -36,8 +36,9 @@ func (s *Server) writeStream(w http.ResponseWriter, r *http.Request, stream app.
 	heartbeat := time.NewTicker(s.limits.Heartbeat)
 	defer heartbeat.Stop()
 	// Once the client has left, the messages are still taken, until their sender has seen that too.
+	// A message that has another behind it goes out with that one.
 	for text, open := []byte(": connected\n\n"), true; open; {
-		if _, err := (&sender{w: w}).Write(text); err != nil || http.NewResponseController(w).Flush() != nil {
+		if _, err := (&sender{w: w}).Write(text); err != nil || len(messages) == 0 && http.NewResponseController(w).Flush() != nil {
 			cancel()
 		}
 		select {

@@ -61,31 +61,39 @@ func TestAChildTakesItsParameterFromItsParentsCaller(t *testing.T) {
 	s.Eventually(s.recorded).WithArguments(`SELECT count(*) FROM runs WHERE workspace = :ws AND kind = 'child' AND requested_by LIKE '%customer%'`).Should(ConsistOf("2"))
 }
 
+// claimants signs each user in with OIDC. The groups north and south are viewers.
+func (s *site) claimants(users ...*mockoidc.MockUser) (viewers []caller) {
+	s.t.Helper()
+	provider, err := mockoidc.Run()
+	s.Expect(err).NotTo(HaveOccurred())
+	defer provider.Shutdown() //nolint:errcheck // All have signed in.
+	r := s.replica("--oidc-issuer="+provider.Issuer(), "--oidc-client-id="+provider.ClientID, "--oidc-scopes=email,groups,profile", "DP_OIDC_CLIENT_SECRET="+provider.ClientSecret)
+	s.Expect(s.Create(s.t.Context(), &rbacv1.RoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: "viewers"}, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "datapipelines-viewer"},
+		Subjects: []rbacv1.Subject{{Kind: rbacv1.GroupKind, Name: "oidc:north"}, {Kind: rbacv1.GroupKind, Name: "oidc:south"}},
+	})).To(Succeed())
+	for _, user := range users {
+		provider.QueueUser(user)
+		jar, _ := cookiejar.New(nil)
+		response, err := (&http.Client{Jar: jar}).Get(r.url + "/login")
+		s.Expect(err).NotTo(HaveOccurred())
+		s.Expect(response.Body.Close()).To(Succeed())
+		for _, cookie := range response.Cookies() {
+			if cookie.Name == "dp_session" {
+				viewers = append(viewers, s.admin.with("Authorization", "Bearer "+cookie.Value).with("DP-Workspace", s.Namespace))
+			}
+		}
+	}
+	return viewers
+}
+
 func TestAPersonsClaimFillsAParameterAndNoOtherClaimIsStamped(t *testing.T) {
 	t.Parallel()
 	s := newEmptySite(t)
-	provider, err := mockoidc.Run()
-	s.Expect(err).NotTo(HaveOccurred())
-	defer provider.Shutdown() //nolint:errcheck // The test has ended.
-	r := s.replica("--oidc-issuer="+provider.Issuer(), "--oidc-client-id="+provider.ClientID, "--oidc-scopes=email,groups,profile", "DP_OIDC_CLIENT_SECRET="+provider.ClientSecret)
-	s.Expect(s.Create(t.Context(), &rbacv1.RoleBinding{
-		ObjectMeta: metav1.ObjectMeta{Name: "viewers"}, Subjects: []rbacv1.Subject{{Kind: rbacv1.GroupKind, Name: "oidc:north"}},
-		RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "datapipelines-viewer"},
-	})).To(Succeed())
 	s.release("mine", `parameters: {regions: {type: STRING, list: true, fromCaller: {claim: groups}}},
 		nodes: [{id: mine, type: DQL, source: tempdb, sql: "SELECT region FROM (VALUES ('north'), ('south'), ('west')) AS t (region) WHERE region IN (:regions) ORDER BY 1"}]`)
 
-	provider.QueueUser(&mockoidc.MockUser{Subject: "1", Email: "viewer@example.com", EmailVerified: true, Phone: "555-0100", Groups: []string{"north", "west"}})
-	jar, _ := cookiejar.New(nil)
-	response, err := (&http.Client{Jar: jar}).Get(r.url + "/login")
-	s.Expect(err).NotTo(HaveOccurred())
-	defer response.Body.Close()
-	var viewer caller
-	for _, cookie := range response.Cookies() {
-		if cookie.Name == "dp_session" {
-			viewer = s.admin.with("Authorization", "Bearer "+cookie.Value).with("DP-Workspace", s.Namespace)
-		}
-	}
+	viewer := s.claimants(&mockoidc.MockUser{Subject: "1", Email: "viewer@example.com", EmailVerified: true, Phone: "555-0100", Groups: []string{"north", "west"}})[0]
 	s.Eventually(func() string { return viewer.call("POST /pipelines/test.mine/run", "{}").text("result.rows") }).Should(Equal(`[["north"],["west"]]`))
 	stamp, err := s.Kubectl("", "get", "executions", "-o", `jsonpath={.items[0].metadata.annotations.datapipelines\.dev/requested-by}`)
 	s.Expect(parse(stamp).text("claims"), err).To(Equal(`{"groups":["north","west"]}`))

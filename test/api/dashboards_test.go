@@ -111,6 +111,7 @@ func TestADashboardIsNotReadyOnADraftNorReleasedWithoutItsColumns(t *testing.T) 
 		`{id: text, source: count, plotly: {data: [{type: pie, valuessrc: scope}]}}]}`))
 	s.statusOf("dashboard/sales.board").Should(MatchRegexp(`False .*dashboard.validation.source_not_released`))
 	s.Expect(s.admin.call("POST /dashboards/sales.board/preview")).To(refused(400, "dashboard.validation.source_not_released"))
+	s.Expect(s.person("viewer").call("POST /dashboards/sales.board/preview")).To(refused(403, "auth.permission.denied"))
 	s.dp("release", "sales/count", "--yes")
 	s.statusOf("dashboard/sales.board").Should(MatchRegexp(`DRAFT .* True`))
 

@@ -2,6 +2,7 @@ package bench_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -37,9 +38,11 @@ func BenchmarkDashboard(b *testing.B) {
 		i.kubectl(b, tenTiles(load.name, load.query), "apply", "-f", "-")
 		i.kubectl(b, "", "wait", "--for=condition=Ready", "--timeout=2m", "dashboard/bench."+load.name)
 		bare := func() time.Duration { return queryAtOnce(b, pool, strings.Replace(load.query, ":shop", "$1", 1)) }
+		runtime := "/api/v1/dashboards/bench." + load.name + "/runtime/"
+		request := i.configured(b, runtime)
 		refresh := func() time.Duration {
 			var events bytes.Buffer
-			took := i.call(b, http.MethodPost, "/api/v1/dashboards/bench."+load.name+"/runtime/visualizations", "", &events)
+			took := i.call(b, http.MethodPost, runtime+"visualizations", request, &events)
 			if strings.Count(events.String(), "event: source_completed") != tiles || strings.Count(events.String(), "event: visualization_data") != tiles {
 				b.Fatal(events.String())
 			}
@@ -47,6 +50,15 @@ func BenchmarkDashboard(b *testing.B) {
 		}
 		compare(load.job, load.goal, contender{"its queries at once, with pgx", meanOf(bare)}, contender{"a refresh, to its last event", meanOf(refresh)})
 	}
+}
+
+// configured is the request of a page that has read the dashboard's configuration.
+func (i installation) configured(b *testing.B, runtime string) string {
+	var answer bytes.Buffer
+	i.call(b, http.MethodGet, runtime+"config", "", &answer)
+	var config struct{ Data map[string]any }
+	must(b, json.Unmarshal(answer.Bytes(), &config))
+	return fmt.Sprintf(`{"configuration_id": %q}`, config.Data["configuration_id"])
 }
 
 // meanOf makes one round of several runs, since each is short.
