@@ -142,6 +142,10 @@ func (l *loader) describeColumns(r *resource, entry *jinja.Dict) {
 			})
 		}
 	}
+	places := map[string]int{}
+	for i, column := range slices.Backward(node.Columns) {
+		places[strings.ToLower(column.Name)] = i
+	}
 	for _, described := range named(entry, "columns") {
 		column := explain.Column{
 			Name: text(at(described, "name")), Description: l.prose(r, at(described, "description")),
@@ -149,12 +153,12 @@ func (l *loader) describeColumns(r *resource, entry *jinja.Dict) {
 		}
 		maps.Copy(column.Meta, plain(dict(at(described, "meta"))))
 		maps.Copy(column.Meta, plain(dict(at(described, "config", "meta"))))
-		found := slices.IndexFunc(node.Columns, func(other explain.Column) bool { return strings.EqualFold(other.Name, column.Name) })
-		if found >= 0 {
-			column.Name = node.Columns[found].Name
-			node.Columns[found] = column
+		key := strings.ToLower(column.Name)
+		if place, found := places[key]; found {
+			column.Name = node.Columns[place].Name
+			node.Columns[place] = column
 		} else if !node.Complete {
-			node.Columns = append(node.Columns, column)
+			places[key], node.Columns = len(node.Columns), append(node.Columns, column)
 		}
 	}
 }
