@@ -30,6 +30,13 @@ func TestTheGraphShowsReleasesOrDraftsAsTheyAreNow(t *testing.T) {
 	s.Expect(viewer.must("GET /graph/nodes/db.orders/impact?column=id").text("consumers")).To(Equal(`["schedule:leap"]`))
 	s.Expect(s.dp("lineage", "sales/by_id", "--drafts")).To(MatchRegexp(`total +db.orders.tax, db.orders.total`))
 
+	agent, _ := s.key("agent", `"kind": "mcp", "role": "viewer"`)
+	s.Eventually(func() string { return agent.tool("graph_get", `{"around": "db.orders"}`).text("nodes.*.name") }).Should(ContainSubstring("schedule:leap"))
+	s.Expect(agent.tool("graph_search", `{"q": "total", "limit": 1}`).text("items.0.node")).To(Equal("db.orders"))
+	s.Expect(agent.tool("graph_explain", `{"node": "sales/by_id"}`).text("columns.*.name")).To(Equal(`["id","total"]`))
+	s.Expect(agent.tool("graph_lineage", `{"node": "sales/by_id", "column": "total", "drafts": true}`).text("sources.*.column")).To(Equal(`["tax","total"]`))
+	s.Expect(agent.tool("graph_impact", `{"node": "db.orders", "column": "id"}`).text("consumers")).To(Equal(`["schedule:leap"]`))
+
 	stranger := viewer.with("DP-Workspace", "default")
 	s.Expect(stranger.call("GET /graph").Status).To(Equal(http.StatusForbidden))
 }
