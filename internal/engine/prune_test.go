@@ -58,6 +58,16 @@ func TestOnlyColumnsThatNoNodeCanUseArePruned(t *testing.T) {
 		{"", []string{last("SELECT max(COLUMNS('[ab]')) FROM one")}},
 		{"", []string{last("SELECT d FROM one NATURAL JOIN two ORDER BY 1")}},
 		{"", []string{last("SELECT column_name FROM (DESCRIBE one)")}},
+		{"", []string{last("SELECT count(*) AS n FROM (SUMMARIZE one)")}},
+		{"", []string{last("SELECT count(*) AS n FROM (PIVOT one ON a IN (5) USING count(*))")}},
+		{"", []string{last("SELECT count(*) AS n FROM one PIVOT (count(*) FOR a IN (5))")}},
+		{"", []string{last("SELECT count(*) AS n FROM (FROM main.one UNION FROM main.one)")}},
+		{"", []string{last("SELECT count(*) AS n FROM (FROM one EXCEPT FROM one WHERE b = 30)")}},
+		{"", []string{last("SELECT o['b'] AS x FROM one o")}},
+		{"", []string{last("SELECT a FROM (FROM one ORDER BY 3, 1 LIMIT 2)")}},
+		{"", []string{last("SELECT a FROM (FROM one ORDER BY ALL LIMIT 2)")}},
+		{"", []string{last("SELECT count(*) AS n FROM (SELECT *, count(*) FROM one GROUP BY ALL)")}},
+		{"", []string{last("WITH x(p, q, r) AS (FROM one) SELECT r FROM x")}},
 		{"", []string{last("SELECT count(*) AS n FROM one UNPIVOT (v FOR k IN (COLUMNS('a|b')))")}},
 		{"", []string{last("SELECT count(*) AS n FROM information_schema.columns WHERE (SELECT max(a) FROM one) > 0")}},
 		{"", []string{last("SELECT *, (SELECT max(a) FROM one) AS m FROM query_table('o' || 'ne')")}},
@@ -81,6 +91,11 @@ func TestAPrunedColumnStaysOnTheServerUnlessThatCouldChangeTheOrder(t *testing.T
 		r.Expect(r.succeeds()).To(Equal("[[5],[5],[null],[7]]"))
 		r.Expect(reads("SELECT * FROM one", "b").succeeds()).To(Equal("[[30],[20],[10],[20]]"))
 		r.Expect(reads("SELECT * FROM one ORDER BY c = 'y' OR c IS NULL, id DESC -- last", "b").succeeds()).To(Equal("[[10],[30],[20],[20]]"))
+		db.Run(t, "CREATE TABLE keyed (id int PRIMARY KEY, a int, b int); INSERT INTO keyed VALUES (1, 1, 0), (2, 2, 0), (3, 3, 0), (4, 4, 0);"+
+			"CREATE VIEW latest AS SELECT * FROM keyed WHERE id > 2 ORDER BY id DESC")
+		for _, backwards := range []string{"SELECT * FROM keyed WHERE id > 2 ORDER BY id DESC", "SELECT * FROM latest"} {
+			r.Expect(reads(backwards, "a").succeeds()).To(Equal("[[4],[3]]"), backwards)
+		}
 		reads("SELECT a, b AS twice, c AS twice FROM one", "a").fails(fault.ColumnInvalid, "twice")
 	}
 }

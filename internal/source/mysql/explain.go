@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
@@ -12,6 +13,10 @@ import (
 
 // unsteady finds, in a plan's Extra, the steps whose order depends on how wide their rows are.
 var unsteady = regexp.MustCompile(`filesort|temporary|join buffer|MRR`)
+
+// forwards are the ways to read a table that never run backwards for an ORDER BY. MariaDB drops the ORDER BY
+// of a query within another, and its plans, which have no column "filtered", do not show a direction.
+var forwards = []string{"ALL", "system", "const", "eq_ref"}
 
 // Explain implements source.Explainer.
 func (db *database) Explain(ctx context.Context, statement source.Statement) (steps []string, err error) {
@@ -29,10 +34,10 @@ func (db *database) Explain(ctx context.Context, statement source.Statement) (st
 			}
 			return ""
 		}
-		if field("select_type") != "SIMPLE" || unsteady.MatchString(field("Extra")) {
+		if field("select_type") != "SIMPLE" || unsteady.MatchString(field("Extra")) || field("filtered") == "" && !slices.Contains(forwards, field("type")) {
 			return nil, nil
 		}
-		steps = append(steps, fmt.Sprintf("%q", []string{field("table"), field("type"), field("key")}))
+		steps = append(steps, fmt.Sprintf("%q", []any{field("table"), field("type"), field("key"), strings.Contains(field("Extra"), "Backward")}))
 	}
 	return steps, err
 }

@@ -14,6 +14,7 @@ import (
 type planNode struct {
 	Type      string `json:"Node Type"`
 	Relation  string `json:"Relation Name"`
+	Alias     string
 	Index     string `json:"Index Name"`
 	Direction string `json:"Scan Direction"`
 	Plans     []planNode
@@ -46,7 +47,7 @@ func (db *database) Explain(ctx context.Context, statement source.Statement) (st
 		case !slices.Contains(steady, node.Type):
 			return nil, nil
 		case node.Type != "Subquery Scan":
-			steps = append(steps, fmt.Sprintf("%q", []any{node.Type, node.Relation, node.Index, node.Direction, len(node.Plans)}))
+			steps = append(steps, fmt.Sprintf("%q", []any{node.Type, node.Relation, node.Alias, node.Index, node.Direction, len(node.Plans)}))
 		}
 	}
 	return steps, nil
