@@ -96,7 +96,9 @@ func (t *Table) decimalMark(c *column) (convention, error) {
 	}
 	doubt := c.numbers.either.first
 	under, sure, err := t.convention(c, func(c *column) *evidence { return &c.numbers }, advice)
-	if err != nil || sure || doubt.delimiter != ';' && !strings.Contains(doubt.text, ",") {
+	// Those who write 1.234 for a thousand separate fields by anything but commas. A dbt seed with tabs is no spreadsheet's.
+	pointed := doubt.delimiter == ',' || t.options.Verbatim && doubt.delimiter != ';'
+	if err != nil || sure || pointed && !strings.Contains(doubt.text, ",") {
 		return under, err
 	}
 	return 0, fault.FileAmbiguous.Errorf("%s could have a fraction or thousands: %s", doubt.in(c.Name), advice)

@@ -119,6 +119,7 @@ func TestWhatIsInDoubtIsRefusedWithItsCause(t *testing.T) {
 	}{
 		{text: "a,b\n1,01/02/2026\n", code: fault.FileAmbiguous, says: `f: line 2: "01/02/2026" in column "b" could have its day or its month first`},
 		{text: "a\n13/01/2026\n01/13/2026\n", code: fault.FileAmbiguous, says: "is not written as"},
+		{text: "a\tb\n1.234\tx\n", code: fault.FileAmbiguous, says: "could have a fraction or thousands"},
 		{text: "a;b\n1.234;x\n", code: fault.FileAmbiguous, says: "could have a fraction or thousands"},
 		{text: "a,b\n\"1,234\",x\n", code: fault.FileAmbiguous, says: "could have a fraction or thousands"},
 		{text: "a,b\n\"1,2\",x\n", code: fault.FileAmbiguous, says: "could be a number or a text"},
