@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	bindings "github.com/duckdb/duckdb-go-bindings"
 	"github.com/duckdb/duckdb-go/v2/mapping"
 
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
@@ -44,6 +45,8 @@ var natives = map[mapping.Type]native{
 	mapping.TypeTimestampMS: {layout: datatype.LocalMicros, stored: mapping.TypeBigInt, cast: "TIMESTAMP"},
 	mapping.TypeTimestampNS: {layout: datatype.LocalMicros},
 	mapping.TypeTimestampTZ: {layout: datatype.UTCMicros, stored: mapping.TypeBigInt},
+	// Parquet files from pandas have it, and the driver has no name for it.
+	bindings.TypeTimestampTZNS: {layout: datatype.UTCMicros, stored: mapping.TypeTimestampNS},
 }
 
 // describe says how a column of this type is read, and frees the type. Lists, structs, intervals,

@@ -72,6 +72,18 @@ func TestADeliveryLandsOnceAndMayNotChange(t *testing.T) {
 	})
 }
 
+func TestADeliveryHasTheColumnsOfAllItsFilesAndFolders(t *testing.T) {
+	f := newLake(t, t.TempDir())
+	f.withFeed()
+	f.register("landing", v1alpha1.FormatParquet, func(spec *v1alpha1.LakeTableSpec) { spec.Feed = true })
+	f.python(`
+write("landing/d1/shop=north/0.parquet", {"id": [1], "note": ["late"]})
+write("landing/d1/shop=south/0.parquet", {"id": [2]})`)
+	f.put("landing/d1/_done", "")
+	f.Expect(f.ingest("d1", "orders")).To(Succeed())
+	f.Expect(f.lines("FROM orders ORDER BY id")).To(lines("1|late|north", "2|∅|south"))
+}
+
 // A table that an earlier release wrote must still know its deliveries.
 func TestTheLedgersFormIsPinned(t *testing.T) {
 	f := newLake(t, t.TempDir())

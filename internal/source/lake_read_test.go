@@ -77,6 +77,47 @@ func TestParquetsValuesArriveExactlyOrNameTheirColumn(t *testing.T) {
 	}
 }
 
+func TestATimestampWithNanosecondsIsNotCut(t *testing.T) {
+	onBothLakes(t, func(f *lakeFixture) {
+		f.python(`
+def times(last, zone=None): return pa.array([None, -1000] * 3000 + [last], pa.timestamp("ns", zone))
+def columns(zone): return {"pair": [{"a": 1, "b": 2}] * 6001, "whole": times(2000, zone), "fine": times(2001, zone), "inner": pa.StructArray.from_arrays([times(1, zone)], ["at"])}
+write("spark/0.parquet", columns(None), use_deprecated_int96_timestamps=True, row_group_size=4000)
+write("pandas/0.parquet", columns("UTC") | {"clock": pa.array([1] * 6001, pa.time64("ns"))}, write_time_adjusted_to_utc=True)`)
+		for table, columns := range map[string][]string{"spark": {`"fine"`, `"inner"`}, "pandas": {`"fine"`, `"clock"`}} {
+			f.register(table, v1alpha1.FormatParquet)
+			f.Expect(f.lines("SELECT min(whole), max(whole) FROM " + table)).To(lines("1969-12-31T23:59:59.999999Z|1970-01-01T00:00:00.000002Z"))
+			for _, column := range columns {
+				f.Expect(errorOf(f.query("SELECT "+column+" FROM "+table))).To(failure(fault.ValueInexact, column), table)
+			}
+		}
+	})
+}
+
+func TestAReadOfAFileThatIsReplacedMeanwhileFails(t *testing.T) {
+	f := newLake(t, t.TempDir())
+	f.register("report", v1alpha1.FormatParquet, locatedAt("report.parquet"))
+	report := source.Table{Name: "report", Mode: v1alpha1.WriteReplace, Create: true}
+	f.Expect(f.write(report, "SELECT 1 AS n")).To(BeEquivalentTo(1))
+	rows, err := f.db.Query(t.Context(), source.Statement{SQL: "FROM report"})
+	f.Expect(err).NotTo(HaveOccurred())
+	defer rows.Close()
+	f.Expect(f.write(report, "FROM report UNION ALL SELECT 2")).To(BeEquivalentTo(2))
+	f.Expect(errorOf(spell(rows))).To(failure(fault.LakeTableUnavailable, "report.parquet", "changed"))
+}
+
+// The columns have other types in the newest file, against which a query is planned, than in all of them.
+func TestATextTablesOlderValuesAreFound(t *testing.T) {
+	f := newLake(t, t.TempDir())
+	f.put("t/part=1/a.csv", "n,code\n5000000000,x1\n1.5,x2\n")
+	f.put("t/part=2/a.csv", "n,code\n7,8\n")
+	f.register("t", v1alpha1.FormatCSV)
+	for _, where := range []string{"n = 5000000000", "n = 1.5", "n * 2 = 3", "n + 1 = 2.5", "code::VARCHAR = 'x1'"} {
+		f.Expect(f.lines("SELECT count(*) FROM t WHERE "+where+" OR part = 2")).To(lines("2"), where)
+		f.Expect(f.lines("SELECT count(*) FROM t WHERE "+where)).To(lines("1"), where)
+	}
+}
+
 func TestALakeFindsARowByABindOfEachTypeAndLetsNoQueryWrite(t *testing.T) {
 	f := newLake(t, t.TempDir())
 	f.URL = "lake:"
@@ -174,6 +215,18 @@ func TestNoFilterLosesRowsToPruning(t *testing.T) {
 	}
 	for _, table := range []string{"hive", "ice"} {
 		f.Expect(f.lines(strings.ReplaceAll("SELECT a.n, b.n FROM # a JOIN # b ON b.n = a.n + 1 WHERE a.day = '2026-01-01' AND b.shop = 'a'", "#", table))).To(lines("4|5"))
+		for _, sql := range []string{
+			"SELECT count(*) FROM (SELECT n FROM # WHERE shop = 'a' UNION ALL SELECT n FROM #)",
+			"SELECT count(*), count(b.n) FROM # a LEFT JOIN # b ON b.n = a.n AND b.shop = 'a'",
+			"SELECT count(a.n), count(b.n) FROM # a FULL JOIN (FROM # WHERE day = '2026-01-02') b ON a.day = b.day AND a.shop = 'a'",
+			"SELECT count(*) FROM # WHERE n NOT IN (SELECT n FROM # WHERE shop > 'b')",
+			"WITH c AS MATERIALIZED (FROM #) SELECT (SELECT sum(n) FROM c WHERE shop = 'a'), (SELECT sum(n) FROM c WHERE day > '2026-01-03')",
+			"SELECT count(*) FROM (SELECT n FROM # LIMIT 3 OFFSET 15)",
+			"SELECT count(*) FROM (SELECT n FROM # LIMIT 3 OFFSET (SELECT 15))",
+			"SELECT count(*) FROM ((SELECT n FROM # LIMIT 1) UNION ALL (SELECT n FROM # LIMIT 12))",
+		} {
+			f.Expect(f.lines(strings.ReplaceAll(sql, "#", table))).To(Equal(f.lines(strings.ReplaceAll(sql, "#", "(SELECT * FROM ("+rows+"))"))), sql)
+		}
 		f.Expect(f.lines("SELECT n FROM " + table + " WHERE shop = 'a' ORDER BY amount DESC LIMIT 1")).To(lines("15"))
 	}
 }
@@ -224,6 +277,23 @@ func TestTheEnvironmentsCredentialsAreUsedOnlyWhenTheURLAsks(t *testing.T) {
 	for _, malformed := range []string{"s3://key:sec/ret@bucket", "s3://key@bucket", "s3://bucket?endpoint=host", "s3://key:secret@bucket?credentials=ambient", "s3://bucket/../x", "s3://bucket?secret=x"} {
 		f.Expect(errorOf(lake.Open(source.Config{URL: malformed}))).To(failure(fault.URLInvalid), malformed)
 	}
+}
+
+func TestALakesRowsStopAtACancelOrAFailure(t *testing.T) {
+	f := newLake(t, t.TempDir())
+	f.Server = servers.DuckDB
+	f.register("s", v1alpha1.FormatIceberg)
+	f.Expect(f.appendTo("s", f.series(9000))).To(BeEquivalentTo(9000))
+	f.Expect(f.query("SELECT n FROM s")).To(HaveLen(9000))
+	f.Expect(f.query("SELECT n FROM s WHERE n < 0")).To(BeEmpty())
+	f.Expect(errorOf(f.query("SELECT CASE WHEN n = 9000 THEN error('late') ELSE n END FROM s"))).To(failure(fault.QueryFailed, "late"))
+
+	ctx, cancel := context.WithCancelCause(t.Context())
+	done := background(func() error { return errorOf(f.read(ctx, source.Statement{SQL: f.endless()})) })
+	f.Consistently(done).ShouldNot(Receive())
+	cause := fault.NodeTimeout.Errorf("too slow")
+	cancel(cause)
+	f.Eventually(done, patient).Should(Receive(MatchError(cause)))
 }
 
 func TestALakesQueryStopsWithItsContext(t *testing.T) {

@@ -53,7 +53,10 @@ func (l *Lake) receive(ctx context.Context, named v1alpha1.Delivery) (*delivery,
 		}
 		name, _ := store.Below(d.folder, file.Key)
 		fmt.Fprintf(fingerprint, "%s\x00%d\x00%s\x00", name, file.Size, digest)
-		d.lines, found.files = append(d.lines, []string{name, strconv.FormatInt(file.Size, 10), digest}), append(found.files, listed{Object: file})
+		d.lines = append(d.lines, []string{name, strconv.FormatInt(file.Size, 10), digest})
+	}
+	if err := found.take(d.folder, d.files); err != nil {
+		return nil, err
 	}
 	d.Fingerprint, d.table = hex.EncodeToString(fingerprint.Sum(nil)), &table{name: v1alpha1.DeliveryRows, format: formatOf(found)}
 	return d, nil

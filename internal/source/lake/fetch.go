@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet/metadata"
@@ -52,7 +53,15 @@ func (w *work) fetch(parts []*part, wants wanted, enough int64) ([]*part, error)
 	if err := group.Wait(); err != nil || len(parts) == 0 {
 		return nil, err
 	}
-	return parts, w.readFooters(parts)
+	if err := w.readFooters(parts); err != nil || wants == nil {
+		return parts, err
+	}
+	group, ctx = errgroup.WithContext(w.ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, p := range parts {
+		group.Go(func() error { return p.checkTimes(ctx, wants) })
+	}
+	return parts, group.Wait()
 }
 
 // span is the bytes of a file from start up to end.

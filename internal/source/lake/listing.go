@@ -63,24 +63,32 @@ func list(ctx context.Context, s store.Store, spec *v1alpha1.LakeTableSpec) (*li
 		l.files = []listed{{Object: object}}
 		return l, err
 	}
+	if err != nil {
+		return nil, err
+	}
+	return l, l.take(spec.Location, objects)
+}
+
+// take keeps those of a folder's files that have rows, and reads their partitions.
+func (l *listing) take(folder string, objects []store.Object) error {
 	var names []string
 	for _, object := range objects {
-		below, _ := store.Below(spec.Location, object.Key)
-		if hidden(below) || !hasFormat(object, spec.Format) {
+		below, _ := store.Below(folder, object.Key)
+		if hidden(below) || !hasFormat(object, l.spec.Format) {
 			continue
 		}
 		own, values := partitionsOf(below)
 		if len(l.files) > 0 && !slices.EqualFunc(own, names, strings.EqualFold) {
-			return nil, fault.LakeTableUnavailable.Errorf("%s is partitioned by (%s), and %s by (%s)", object.Key, strings.Join(own, ", "), l.files[0].Key, strings.Join(names, ", "))
+			return fault.LakeTableUnavailable.Errorf("%s is partitioned by (%s), and %s by (%s)", object.Key, strings.Join(own, ", "), l.files[0].Key, strings.Join(names, ", "))
 		}
 		l.files, names = append(l.files, listed{Object: object, values: values}), own
 	}
 	for place, name := range names {
 		if err := l.typePartition(place, name); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return l, err
+	return nil
 }
 
 // nullPartition is Hive's name for the folder of NULL.
@@ -174,15 +182,18 @@ func (l *listing) needed(columns []column, need *scan.Need) []listed {
 	})
 }
 
-// newest is the file that says which columns the table has now.
-func (l *listing) newest() listed {
+// telling are the files that say which columns there are: a table's newest, or all of a delivery's.
+func (l *listing) telling() []listed {
+	if l.delivered {
+		return l.files
+	}
 	newest := l.files[0]
 	for _, file := range l.files {
 		if !file.Modified.Before(newest.Modified) {
 			newest = file
 		}
 	}
-	return newest
+	return []listed{newest}
 }
 
 func (l *listing) size() (rows, bytes string) {

@@ -26,6 +26,9 @@ type part struct {
 	columns []column
 	// nested has the names of the fields within each column, by id.
 	nested []map[int]string
+	// leaves counts the columns that hold values, at any depth, and cut has the places of those that are cutByDuckDB.
+	leaves int
+	cut    []int
 }
 
 func pathsOf(parts []*part) []string {
@@ -43,7 +46,8 @@ func readParquet(paths []string) string {
 // readFooters learns each part's columns, in the types that DuckDB reads them as.
 func (w *work) readFooters(parts []*part) error {
 	// The footer has a tree, root first, with each element before its children.
-	elements, err := w.ask("SELECT file_name, name, num_children, field_id, duckdb_type, precision > 38 FROM parquet_schema(" + scratch.List(pathsOf(parts)) + ") WHERE column_id > 0")
+	elements, err := w.ask("SELECT file_name, name, num_children, field_id, duckdb_type, precision > 38, " + cutByDuckDB +
+		" FROM parquet_schema(" + scratch.List(pathsOf(parts)) + ") WHERE column_id > 0")
 	if err != nil {
 		return fault.LakeTableUnavailable.Errorf("%w", err)
 	}
@@ -64,7 +68,12 @@ func (w *work) readFooters(parts []*part) error {
 		} else if pending[p]--; id != 0 {
 			p.nested[len(p.nested)-1][id] = name
 		}
-		pending[p] += children
+		if element[6].Text == "true" {
+			p.cut = append(p.cut, p.leaves)
+		}
+		if pending[p] += children; children == 0 {
+			p.leaves++
+		}
 		if element[5].Text == "true" {
 			p.columns[len(p.columns)-1].tooWide = true
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/scratch"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
@@ -50,6 +51,15 @@ func (l *Lake) Query(ctx context.Context, statement source.Statement) (source.Ro
 		return nil, source.Failure(ctx, fault.QueryFailed, err)
 	}
 	return q, nil
+}
+
+// Read implements datatype.Rows.
+func (q *query) Read(batch *datatype.Batch) error {
+	err := q.Rows.Read(batch)
+	if err != nil && q.ctx.Err() == nil {
+		return cmp.Or(q.unreplaced(), err)
+	}
+	return err
 }
 
 // Receipt implements source.Delivered.

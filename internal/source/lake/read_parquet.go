@@ -4,11 +4,13 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/source/lake/scan"
 	"github.com/datapipelines-dev/datapipelines/internal/source/lake/store"
 )
 
-// parquetFiles are matched by the names of their columns. The table has those of the newest.
+// parquetFiles are matched by the names of their columns. The table has those of the newest, and a
+// delivery those of all its files.
 type parquetFiles struct {
 	*listing
 	columns []column
@@ -35,12 +37,39 @@ func pathsInPlace(s store.Store, tables []*table) (map[string]string, error) {
 	return paths, err
 }
 
+// unreplaced fails if a table that is one file has been replaced while DuckDB read it in place. DuckDB
+// opens it more than once, so it could have taken one file's footer for the other's.
+func (q *query) unreplaced() error {
+	for _, t := range q.tables {
+		p, is := t.format.(*parquetFiles)
+		if !is || q.inPlace[p.spec.Location] == "" {
+			continue
+		}
+		now, err := q.store.Stat(q.ctx, p.spec.Location)
+		if err == nil && now.Version != p.files[0].Version {
+			err = fault.LakeTableUnavailable.Errorf("%s: %w", now.Key, store.ErrChanged)
+		}
+		if err != nil {
+			return inTable(t.name, err)
+		}
+	}
+	return nil
+}
+
 func (p *parquetFiles) describe(w *work) ([]column, error) {
-	parts, err := w.fetch([]*part{{Object: p.newest().Object}}, nil, 0)
+	var parts []*part
+	for _, file := range p.telling() {
+		parts = append(parts, &part{Object: file.Object})
+	}
+	parts, err := w.fetch(parts, nil, 0)
 	if err != nil {
 		return nil, err
 	}
-	p.columns = p.withPartitions(parts[0].columns)
+	own := parts[0].columns
+	for _, other := range parts[1:] {
+		own = overlay(own, other.columns...)
+	}
+	p.columns = p.withPartitions(own)
 	return p.columns, nil
 }
 

@@ -27,9 +27,7 @@ type textFiles struct {
 }
 
 func (t *textFiles) describe(w *work) (_ []column, err error) {
-	if t.surveyed = t.files; !t.delivered {
-		t.surveyed = []listed{t.newest()}
-	}
+	t.surveyed = t.telling()
 	if t.survey, err = t.surveyOf(w, t.surveyed); err != nil {
 		return nil, err
 	}

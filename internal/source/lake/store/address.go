@@ -67,9 +67,9 @@ func identityOf(address *url.URL) (*credentials.Credentials, error) {
 	case asked == "" && (key == "") == (secret == ""):
 		return credentials.NewStaticV4(key, secret, address.Query().Get("session_token")), nil
 	case asked == "ambient" && address.User == nil:
-		return credentials.NewChainCredentials([]credentials.Provider{
-			&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}, &credentials.IAM{Client: &http.Client{Timeout: source.DefaultConnectTimeout}},
-		}), nil
+		// The default transport would send the request for a key, and get the key, through the environment's proxy.
+		direct := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: source.DefaultConnectTimeout}
+		return credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}, &credentials.IAM{Client: direct}}), nil
 	default:
 		return nil, fault.URLInvalid.Errorf("the URL has KEY:SECRET@ before its bucket, or credentials=ambient, or for a public bucket neither")
 	}
