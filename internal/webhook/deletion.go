@@ -48,6 +48,8 @@ func (a *Admission) mayDelete(ctx context.Context, w *write) error {
 		return a.requireOwnOr(ctx, w, toRelease(old.Spec.Draft.Kind)...)
 	case *v1alpha1.Execution:
 		return a.mayStop(ctx, w)
+	case *v1alpha1.LakeTable:
+		return a.mayChangeLakeTable(ctx, w, old)
 	default:
 		return nil
 	}

@@ -114,6 +114,8 @@ func (a *Admission) admitWrite(ctx context.Context, w *write) (fault.Problems, e
 		err = admitBackfill(w, object)
 	case *v1alpha1.Datasource:
 		err = a.admitDatasource(ctx, w, object)
+	case *v1alpha1.LakeTable:
+		err = a.admitLakeTable(ctx, w, object)
 	}
 	// What is stored already may be labelled, cancelled or discarded, even if the rules have tightened.
 	if err != nil || !w.specChanged() {

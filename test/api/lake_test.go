@@ -56,3 +56,34 @@ func TestAnAuthorRegistersALakesTablesAndIntrospectsThem(t *testing.T) {
 	s.Expect(agent.tool("lake_tables_unregister", `{"datasource": "lake", "table": "sales.orders"}`).Code).To(BeEmpty())
 	s.Expect(author.call("POST "+at+"/probe", `{"sql": "FROM sales.orders"}`)).To(refused(404, "lake.table.not_found"))
 }
+
+func TestOnlyAReleaserChangesALakeTableThatAReleaseNames(t *testing.T) {
+	t.Parallel()
+	s := newEmptySite(t)
+	s.Secret("lake", servers.Bucket(t))
+	lake := func(writes string) {
+		s.MustApply(manifest("Datasource", "lake", "{dialect: lake, urlSecretRef: {name: lake, key: uri}, writes: "+writes+"}"))
+	}
+	lake("released")
+	const tables = "/datasources/lake/lake-tables"
+	const put = `{"tables": [{"table": %q, "format": "parquet", "location": %q, "description": %q}]}`
+	author, releaser := s.person("author"), s.person("releaser")
+	for _, table := range []string{"orders", "report", "other"} {
+		author.must("PUT "+tables, put, table, table+".parquet", "")
+	}
+	s.release("daily", `nodes: [{id: sum, type: DQL, source: lake, sql: "SELECT count(*) AS n FROM\nOrders",
+		output: {target: datasource, datasource: lake, table: report, mode: replace}}]`)
+
+	denied := refused(403, "auth.permission.denied")
+	for _, table := range []string{"orders", "report"} {
+		s.Expect(author.call("PUT "+tables, put, table, "other.parquet", "")).To(denied)
+		s.Expect(author.call("DELETE " + tables + "/" + table)).To(denied)
+		author.must("PUT "+tables, put, table, table+".parquet", "Anyone may say what it is")
+	}
+	author.must("PUT "+tables, put, "other", "moved.parquet", "")
+	releaser.must("DELETE " + tables + "/report")
+	s.Expect(author.call("PUT "+tables, put, "report", "orders.parquet", "")).To(denied)
+
+	lake("always")
+	s.Eventually(func() int { return author.call("PUT "+tables, put, "report", "sandbox.parquet", "").Status }, "1m").Should(Equal(200))
+}
