@@ -203,6 +203,9 @@ func (r *Reader) Has(q *query.Query) bool { return r.flows[q] != nil }
 // JoinOf is the op that attaches a source, if one does.
 func (r *Reader) JoinOf(source *query.Source) *Op { return r.joins[source] }
 
+// Reach is how many queries out a name finds its column.
+func (r *Reader) Reach(ref query.Expr) int { return max(r.marks[ref], 0) }
+
 // Counted names the table whose rows an aggregate sums up, if each of them is one row of just that table.
 func (r *Reader) Counted(call *query.Call) string { return r.counted[call] }
 

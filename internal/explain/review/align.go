@@ -63,7 +63,7 @@ func (c *comparison) aligns(old, updated query.Expr, found *links) bool {
 	to, isColumn := c.origin(updated)
 	switch {
 	case wasColumn && isColumn:
-		return c.alignColumns(from, to, lastName(old), lastName(updated), found)
+		return c.old.flows.Reach(old) == c.new.flows.Reach(updated) && c.alignColumns(from, to, lastName(old), lastName(updated), found)
 	case wasColumn:
 		return len(from.Joins) == 0 && from.Formula() != nil && c.aligns(from.Formula(), updated, found)
 	case isColumn:
@@ -98,6 +98,7 @@ func (c *comparison) alignSubqueries(old, updated *query.Subquery, found *links)
 	if a.Head() != b.Head() {
 		return false
 	}
+	c.lookedUp = true
 	found.flows = append(found.flows, c.pairSources(a, b, "In its look-up in "+c.new.say.Branch(b)))
 	return old.Test == "EXISTS" || slices.EqualFunc(old.Query.Columns, updated.Query.Columns, func(x, y *query.Column) bool {
 		return x.Expr != nil && c.aligns(x.Expr, y.Expr, found) || x.Expr == nil && c.alignColumns(c.trace(x), c.trace(y), x.Name, y.Name, found)

@@ -16,6 +16,8 @@ type columnPair struct {
 	// change is what differs in the pair itself, and uses are the pairs that it is made from.
 	change *Finding
 	uses   []*columnPair
+	// differs says of a column of the result that its key is another.
+	differs bool
 }
 
 func (c *comparison) pairColumns(l link) *columnPair {
@@ -34,7 +36,7 @@ func (c *comparison) results() (pairs []*columnPair) {
 	sameName := func(a, b *query.Column) bool { return strings.EqualFold(a.Name, b.Name) }
 	sameOrigin := func(a, b *query.Column) bool { return c.alignColumns(c.trace(a), c.trace(b), "", "other", new(links)) }
 	gone, added := match(c.old.query.Columns, c.new.query.Columns, func(a, b *query.Column) {
-		pair := &columnPair{link: link{name: b.Name}}
+		pair := &columnPair{link: link{name: b.Name}, differs: a.Name != query.Rest && c.old.flows.Column(a) != c.new.flows.Column(b)}
 		pair.uses = []*columnPair{c.pairColumns(link{old: c.trace(a), new: c.trace(b), name: b.Name})}
 		if pairs = append(pairs, pair); !sameName(a, b) {
 			c.find(Columns, "The column "+a.Name+" is now called "+b.Name+"."+c.readers(a.Name), a.Name, b.Name)
@@ -195,8 +197,17 @@ func (c *comparison) formulas(results []*columnPair) {
 			}
 		}
 	}
+	var untold []string
 	for _, result := range results {
-		visit(result.uses, func(pair *columnPair) { reaches[pair] = append(reaches[pair], result.name) })
+		told := false
+		visit(result.uses, func(pair *columnPair) { told, reaches[pair] = true, append(reaches[pair], result.name) })
+		if result.differs && !told {
+			untold = append(untold, result.name)
+		}
+	}
+	if len(untold) > 0 && !c.rekeyed() {
+		before, after := c.texts()
+		c.undescribed("The making of "+words.Some(untold, few), before, after)
 	}
 	visit(c.deciding, func(pair *columnPair) { decides[pair] = true })
 	for _, pair := range changed {

@@ -20,8 +20,14 @@ type reviewer struct {
 	impacts map[string]explain.Impact
 }
 
-// Compare reviews the change from one version of a project to another.
-func Compare(base, head *explain.Graph) *Review { return compare(base, head).Review }
+// Compare reviews the change from one version of a dbt project's nodes to another. Folders also looks beyond them.
+func Compare(base, head *explain.Graph) *Review {
+	r := compare(base, head)
+	r.Summary = r.summary("No model, seed, snapshot, source or exposure changed in meaning.")
+	return r.Review
+}
+
+const nothingChanged = "Nothing changed in meaning."
 
 func compare(base, head *explain.Graph) *reviewer {
 	r := &reviewer{Review: &Review{}, base: base, head: head, impacts: map[string]explain.Impact{}}
@@ -49,7 +55,6 @@ func compare(base, head *explain.Graph) *reviewer {
 			r.Warnings = append(r.Warnings, strings.TrimPrefix(cmp.Or(warning.Node, warning.Path)+": "+warning.Message, ": "))
 		}
 	}
-	r.Summary = r.summary()
 	return r
 }
 
@@ -90,8 +95,12 @@ func (r *reviewer) record(g *explain.Graph, node *explain.Node, status Status, f
 	change := Change{Node: node.Name, Kind: node.Kind, Path: node.Path, Status: status, Findings: findings}
 	if slices.ContainsFunc(findings, changesRows) {
 		impact := r.impact(g, node, changedColumns(findings))
+		reaches := map[string]bool{}
+		for _, name := range impact.Nodes {
+			reaches[name] = true
+		}
 		for _, reached := range r.head.Nodes() {
-			if slices.Contains(impact.Nodes, reached.Name) && reached.Name != node.Name {
+			if reaches[reached.Name] && reached.Name != node.Name {
 				change.Affects = append(change.Affects, reached.Name)
 			}
 		}
@@ -176,7 +185,7 @@ func (r *reviewer) notify(owners ...string) {
 	r.Owners = slices.Compact(slices.Sorted(slices.Values(owners)))
 }
 
-func (r *reviewer) summary() string {
+func (r *reviewer) summary(ifNone string) string {
 	counts := map[Status]int{}
 	for _, change := range r.Changes {
 		counts[change.Status]++
@@ -189,7 +198,7 @@ func (r *reviewer) summary() string {
 	}
 	switch {
 	case len(parts) == 0 && len(r.Definitions) == 0:
-		return "Nothing changed in meaning."
+		return ifNone
 	case len(parts) == 0:
 		return "Only the rules or the glossary changed."
 	case len(r.Affected) == 0:

@@ -30,13 +30,32 @@ func (c *comparison) loneFilters() {
 		c.find(Filter, "The condition that "+b.condition()+" has moved: it now applies "+b.point()+", and used to apply "+a.point()+". That can change which rows it keeps.")
 	}, func(a, b loneFilter) bool { return a.point() != b.point() && a.condition() == b.condition() })
 	for _, f := range added {
+		if join := f.amongTerms(c.old, f.old); join != nil {
+			c.find(Filter, "The condition that "+c.new.say.Condition(f.op.Exprs[0])+" now leaves out the rows that fail it; it used to decide only what counts as a match in "+c.old.say.Source(join.Source)+".")
+			continue
+		}
 		verb, rest := c.new.say.Does(f.op)
 		c.find(topicOf(f.op), c.measured(f.flowPair, c.new, f.op, "now", verb, rest)+".")
 	}
 	for _, f := range gone {
+		if join := f.amongTerms(c.new, f.new); join != nil {
+			c.find(Filter, "The condition that "+c.old.say.Condition(f.op.Exprs[0])+" now decides only what counts as a match in "+c.new.say.Source(join.Source)+"; it used to leave out the rows that fail it.")
+			continue
+		}
 		verb, rest := c.old.say.Does(f.op)
 		c.find(topicOf(f.op), c.measured(f.flowPair, c.old, f.op, "no longer", verb, rest)+".")
 	}
+}
+
+// amongTerms finds the outer join of the other version that has the filter's condition as a term.
+func (f loneFilter) amongTerms(other *version, ops []*flow.Op) *flow.Op {
+	for _, join := range ofKind(ops, flow.Join) {
+		left, right := words.Keeps(join.Join)
+		if (left || right) && slices.ContainsFunc(join.Exprs, func(term query.Expr) bool { return other.flows.Key(term) == f.of.flows.Key(f.op.Exprs[0]) }) {
+			return join
+		}
+	}
+	return nil
 }
 
 func (f loneFilter) point() string {
@@ -113,7 +132,11 @@ func (c *comparison) changedList(p *flowPair, old, updated *flow.Op, found *link
 		verb, particle = "leave", "out "
 	}
 	if len(added) > 0 {
-		c.find(Filter, c.measured(p, c.new, updated, "now also", verb, particle+rows(added))+".")
+		proviso := ""
+		if !excludes && len(ofKind(p.new, flow.Filter)) > 1 {
+			proviso = ", if they meet its other conditions"
+		}
+		c.find(Filter, c.measured(p, c.new, updated, "now also", verb, particle+rows(added))+proviso+".")
 	}
 	if len(gone) > 0 {
 		c.find(Filter, c.measured(p, c.new, updated, "no longer", verb, particle+rows(gone))+"."+caseNote(sqlOf(gone), sqlOf(added)))

@@ -111,6 +111,30 @@ var edits = []struct {
 		[]string{"Now keeps only orders where total is more than 50.", "Now drops customers without matching orders; it used to keep them."},
 	},
 	{
+		"a filter that moves into an outer join", pairs + " WHERE o.total > 50", "WHERE", "AND", "3 IN (SELECT id FROM now) AND (SELECT min(total) FROM now) > 50",
+		[]string{
+			"The condition that total is more than 50 now decides only what counts as a match in orders; it used to leave out the rows that fail it.",
+			"Now keeps customers without matching orders; it used to drop them.",
+			"Now matches orders where its customer_id is the id of customers and its total is more than 50; it used to match where its customer_id is the id of customers.",
+		},
+	},
+	{
+		"only rows without a match", pairs, "c.id\x00", "c.id WHERE o.customer_id IS NULL", "(SELECT list(id ORDER BY id) FROM now) = [3, 4]",
+		[]string{"Now keeps only customers without matching orders."},
+	},
+	{
+		"rows without a match or a value", pairs, "c.id\x00", "c.id WHERE o.discount IS NULL", "(SELECT list(id ORDER BY id) FROM now) = [2, 3, 4]",
+		[]string{"Now keeps only customers without matching orders, or with one whose discount is missing."},
+	},
+	{
+		"a missing value in a list", listing, "orders", "orders WHERE status NOT IN ('paid', NULL)", "(SELECT count(*) FROM now) = 0",
+		[]string{"Now keeps only orders where status is compared with a missing value in a list, which is never true."},
+	},
+	{
+		"a longer list beside another filter", listing + " WHERE total > 100 AND status IN ('paid', 'Paid')", "'Paid'", "'Paid', 'shipped'", "14 NOT IN (SELECT id FROM now)",
+		[]string{"Now also keeps orders where status is 'shipped', if they meet its other conditions."},
+	},
+	{
 		"another join key", pairs, "o.customer_id", "o.id", "(SELECT count(total) FROM now) = 0",
 		[]string{"Now matches orders by id; it used to match where its customer_id is the id of customers."},
 	},
@@ -182,7 +206,7 @@ var edits = []struct {
 	{
 		"a running total that starts anew", "SELECT id, sum(total) OVER (ORDER BY id) AS so_far FROM orders", "(ORDER", "(PARTITION BY customer_id ORDER",
 		"(SELECT so_far FROM now WHERE id = 12) = 250",
-		[]string{"so_far is now the sum of total among the rows with the same customer_id, sorted by id, up to this row; it used to be the sum of total among all rows, sorted by id, up to this row."},
+		[]string{"so_far is now the sum of total among the rows with the same customer_id, sorted by id, up to this row and any that tie with it; it used to be the sum of total among all rows, sorted by id, up to this row and any that tie with it."},
 	},
 	{
 		"one case of many", "SELECT id, CASE WHEN total > 200 THEN 'large' WHEN total > 100 THEN 'medium' WHEN total > 50 THEN 'small' ELSE 'tiny' END AS size FROM orders",
@@ -230,7 +254,7 @@ func TestTheSameMeaningWrittenAnotherWayIsNoChange(t *testing.T) {
 		{stacked, "SELECT customer_id FROM old_orders UNION ALL SELECT customer_id FROM orders"},
 		{"DELETE FROM orders WHERE id = 1", "delete\r\n  from orders -- the first\r\n  where id=1"},
 	} {
-		NewWithT(t).Expect(compareSQL(pair[0], pair[1]).Text()).To(Equal("Nothing changed in meaning.\n"), pair[1])
+		NewWithT(t).Expect(compareSQL(pair[0], pair[1]).Text()).To(HavePrefix("No model, seed"), pair[1])
 	}
 }
 
@@ -293,6 +317,38 @@ func TestWhatATemplateDoesNotRenderIsComparedToo(t *testing.T) {
 	g.Expect(compare(strings.Replace(template, "> 5", ">= 5", 1))).To(ConsistOf(
 		"The part that applies only when a run adds to the existing table changed, in a way that cannot be put in words."))
 	g.Expect(compare("{# new #}select id\nfrom {{ref(\"orders\")}}\n{%- if is_incremental( ) -%}\n  where id>5 -- why\n{% endif %}")).To(BeEmpty())
+}
+
+func TestOneFindingDoesNotHideAnother(t *testing.T) {
+	const padded = "SELECT %s AS z, 1 AS k FROM (SELECT customer_id, %s AS z FROM orders) x RIGHT JOIN customers c ON c.id = x.customer_id"
+	const outer = "SELECT 1 AS k FROM orders o WHERE EXISTS (SELECT 1 FROM orders p WHERE %s)"
+	const macro = "SELECT __macro__f('n') AS x, 1 AS k FROM (SELECT %s AS n FROM orders)"
+	for _, pair := range [][2]string{
+		{fmt.Sprintf(padded, "x.z", "coalesce(total, 0)"), fmt.Sprintf(padded, "coalesce(x.z, 0)", "total")},
+		{fmt.Sprintf(outer, "p.id > o.id"), fmt.Sprintf(outer, "o.id > p.id")},
+		{fmt.Sprintf(macro, "total"), fmt.Sprintf(macro, "discount")},
+		{"SELECT r AS a, r AS b, 1 AS k FROM (SELECT random() AS r)", "SELECT random() AS a, random() AS b, 1 AS k"},
+	} {
+		told := findings(compareSQL(pair[0], strings.Replace(pair[1], "1 AS k", "2 AS k", 1)))
+		NewWithT(t).Expect(told).To(And(ContainElement("k is now 2; it used to be 1."), HaveLen(2)), pair[1])
+	}
+}
+
+func TestWhatOnlyOtherRunsRenderIsNeverPassedOver(t *testing.T) {
+	const later = "{% if is_incremental() %} WHERE id > {{ d }} {% endif %}"
+	for _, pair := range [][2]string{
+		{"{% set d = 3 %}" + later, "{% set d = 4 %}" + later},
+		{"{% set d %} 3 {% endset %}" + later, "{% set d %} 4 {% endset %}" + later},
+		{"{% if a %}{% for x in y %} AND id > 5 {% endfor %}{% endif %}", "{% if a %}{% for x in y %} AND id > 6 {% endfor %}{% endif %}"},
+		{"{{ ref('a') }}" + later + "{{ ref('b') }}", "{{ ref('a') }}{{ ref('b') }}" + later},
+		{"{{ env_var('A', 1) }}", "{{ env_var('B', 1) }}"},
+		{"{{ config(materialized='table' if prod else 'view') }}", "{{ config(materialized='incremental' if prod else 'view') }}"},
+	} {
+		for _, sql := range []string{"SELECT 1 AS k", "SELECT 2 AS k"} {
+			r := review.Compare(shop(explain.Node{Text: pair[0], SQL: "SELECT 1 AS k"}), shop(explain.Node{Text: pair[1], SQL: sql}))
+			NewWithT(t).Expect(r.Changes).To(ConsistOf(HaveField("Findings", ContainElement(HaveField("Topic", review.Undescribed)))), pair[1])
+		}
+	}
 }
 
 func TestAProjectsTextStaysTextInMarkdown(t *testing.T) {

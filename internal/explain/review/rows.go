@@ -48,6 +48,13 @@ func (c *comparison) compareFlows(p *flowPair) {
 		pair(a, b)
 		c.changedOp(p.at(c.new, b), a, b, &found)
 	}, both(related, func(a, b *flow.Op) bool { return c.old.flows.Steps[a.Query] == c.new.flows.Steps[b.Query] }), related)
+	if len(ofKind(gone, flow.Opaque)) > 0 && len(ofKind(added, flow.Opaque)) > 0 {
+		before, after := c.texts()
+		c.add(Finding{
+			Topic: Undescribed, Diff: lineDiff(before, after),
+			Text: "It uses a macro or a name that cannot be followed, and something that this might read has changed.",
+		})
+	}
 	for _, op := range added {
 		c.addedOp(p.at(c.new, op), op)
 	}
@@ -200,7 +207,8 @@ func (c *comparison) compareJoins(p *flowPair, old, updated *flow.Op, found *lin
 	}
 	gone, added := c.alignSets(old.Exprs, updated.Exprs, found)
 	if !plain(old) || !plain(updated) {
-		if old.Join != updated.Join || old.Source.Join.AsOf != updated.Source.Join.AsOf || len(gone)+len(added) > 0 {
+		was, is := old.Source.Join, updated.Source.Join
+		if old.Join != updated.Join || was.AsOf != is.AsOf || was.Natural != is.Natural || len(gone)+len(added) > 0 {
 			c.replaced(p, old, updated)
 		}
 		return

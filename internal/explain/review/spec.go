@@ -28,6 +28,21 @@ func (d difference) named(phrase string) string {
 	return strings.NewReplacer(pairs...).Replace(phrase)
 }
 
+// numbered is a pattern as a phrase, with $1 for its first name.
+func numbered(pattern string) string {
+	for i := 1; strings.Contains(pattern, "*"); i++ {
+		pattern = strings.Replace(pattern, "*", "$"+strconv.Itoa(i), 1)
+	}
+	return pattern
+}
+
+// empty reports whether all that differs is how nothing is written.
+func (d difference) empty() bool {
+	old, wasOrder := d.old.([]string)
+	updated, _ := d.new.([]string)
+	return wasOrder && slices.Equal(old, updated)
+}
+
 // keyed are the maps whose keys are the author's names.
 var keyed = []string{"parameters", "inputs", "contextKeys", "values", "caller"}
 
@@ -110,10 +125,12 @@ func (c *comparison) fields(old, updated any, skipped ...string) {
 
 // field tells one difference, by the first of the ways that fits it.
 func (c *comparison) field(d difference) {
-	if c.special(d) {
-		return
+	if !c.special(d) {
+		c.phrased(d, phraseOf(d))
 	}
-	phrase := phraseOf(d)
+}
+
+func (c *comparison) phrased(d difference, phrase phrase) {
 	subject := words.Capital(d.named(phrase.subject))
 	was, is := words.Setting(d.old), words.Setting(d.new)
 	switch on, _ := d.new.(bool); {

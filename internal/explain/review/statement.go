@@ -47,6 +47,8 @@ type comparison struct {
 	// filters are those that only one version has, until it is known which of them only moved.
 	filters []loneFilter
 	effort  int
+	// lookedUp is set once two subqueries that differ have been paired.
+	lookedUp bool
 }
 
 func newComparison(base, head *explain.Graph, name string) *comparison {
@@ -172,6 +174,12 @@ func (v *version) head() []string {
 		end = with
 	}
 	return tokens[:end]
+}
+
+// rekeyed reports whether the rows are now put together in a way that gives other keys to columns that are made as before.
+func (c *comparison) rekeyed() bool {
+	return c.shifted || c.lookedUp || len(c.branches)+len(c.lone) > 0 ||
+		slices.ContainsFunc(c.findings, func(f Finding) bool { return slices.Contains([]Topic{Input, Union, Grain, Join, Order}, f.Topic) })
 }
 
 func (c *comparison) drain() {

@@ -84,62 +84,15 @@ func (c *comparison) quotingChanged() bool {
 	return false
 }
 
-var (
-	directive = regexp.MustCompile(`(?s)\{#.*?#\}|\{\{-?\s*/\*.*?\*/\s*-?\}\}|\{\{.*?\}\}|\{%.*?%\}`)
-	opening   = regexp.MustCompile(`^(if|for|range|with|define|block|macro|call)\b`)
-	closing   = regexp.MustCompile(`^end(if|for|macro|call|with|block)?$`)
-	// shown are the directives whose whole effect is in the SQL, or in the node's settings.
-	shown       = regexp.MustCompile(`^(ref|source|config)\s*\(`)
-	inDirective = regexp.MustCompile(`'[^']*'|"[^"]*"|\w+|\S`)
-)
-
-// piece is a directive of a template, or some of its text.
-type piece struct {
-	text string
-	// under is the directive that opens the block that it stands in, if there is one.
-	under string
-	// rendered says that the node's SQL shows it.
-	rendered bool
+// blocksMoved reports whether a block stands elsewhere in SQL that is otherwise the same.
+func (c *comparison) blocksMoved() bool {
+	layout := func(v *version) []piece {
+		return slices.DeleteFunc(v.pieces(v.Text, true), func(p piece) bool { return strings.HasPrefix(p.text, "config (") })
+	}
+	before := layout(c.old)
+	return slices.ContainsFunc(before, func(p piece) bool { return p.under != "" }) &&
+		slices.Equal(c.old.tokens(c.old.SQL), c.new.tokens(c.new.SQL)) && !slices.EqualFunc(before, layout(c.new), samePiece)
 }
-
-// pieces cuts a template up. Outside of all blocks, text is always rendered, and is left out.
-func (v *version) pieces(template string, all bool) (found []piece) {
-	sql := "\x00" + strings.Join(v.tokens(v.SQL), "\x00") + "\x00"
-	var blocks []string
-	under := func() string {
-		if len(blocks) == 0 {
-			return ""
-		}
-		return blocks[len(blocks)-1]
-	}
-	addText := func(text string) {
-		if tokens := strings.Join(v.tokens(text), "\x00"); tokens != "" && (all || under() != "") {
-			found = append(found, piece{tokens, under(), strings.Contains(sql, "\x00"+tokens+"\x00")})
-		}
-	}
-	end := 0
-	for _, at := range directive.FindAllStringIndex(template, -1) {
-		addText(template[end:at[0]])
-		raw := template[at[0]:at[1]]
-		inner := strings.TrimSpace(strings.Trim(raw[2:len(raw)-2], "-+"))
-		if end = at[1]; strings.HasPrefix(raw, "{#") || strings.HasPrefix(inner, "/*") {
-			continue
-		}
-		if all || under() != "" || !shown.MatchString(inner) {
-			found = append(found, piece{text: strings.ReplaceAll(strings.Join(inDirective.FindAllString(inner, -1), " "), `"`, "'"), under: under()})
-		}
-		switch {
-		case opening.MatchString(inner):
-			blocks = append(blocks, strings.Join(strings.Fields(inner), " "))
-		case closing.MatchString(inner) && len(blocks) > 0:
-			blocks = blocks[:len(blocks)-1]
-		}
-	}
-	addText(template[end:])
-	return found
-}
-
-func samePiece(a, b piece) bool { return a.text == b.text }
 
 // hiddenParts reports changes to what the SQL of either version does not show.
 func (c *comparison) hiddenParts() {
@@ -149,13 +102,13 @@ func (c *comparison) hiddenParts() {
 		return
 	}
 	before, after := c.old.pieces(c.old.Text, false), c.new.pieces(c.new.Text, false)
-	if slices.EqualFunc(before, after, samePiece) {
+	if slices.EqualFunc(before, after, samePiece) && !c.blocksMoved() {
 		return
 	}
 	gone, added := match(before, after, func(_, _ piece) {}, samePiece)
 	// Where the SQL shows a change, a piece that is rendered or that prints a value is taken to be its cause.
 	hidden := slices.DeleteFunc(slices.Concat(added, gone), func(p piece) bool {
-		return explained && (p.rendered || !strings.HasPrefix(p.text, "if ") && !strings.HasPrefix(p.under, "if "))
+		return explained && !p.mayHide(before) && !p.mayHide(after)
 	})
 	if explained && len(hidden) == 0 {
 		return
@@ -168,11 +121,13 @@ func (c *comparison) hiddenParts() {
 }
 
 func hiddenText(p piece, otherwise string) string {
-	condition, conditional := strings.CutPrefix(p.under, "if ")
+	condition, underIf := strings.CutPrefix(p.under, "if ")
 	switch {
+	case strings.Contains(p.under+p.text, "not is_incremental"):
+		return "A part that depends on whether a run adds to the existing table changed, in a way that cannot be put in words."
 	case strings.Contains(p.under+p.text, "is_incremental"):
 		return "The part that applies only when a run adds to the existing table changed, in a way that cannot be put in words."
-	case conditional && strings.HasPrefix(condition, "."):
+	case underIf && strings.HasPrefix(condition, "."):
 		return "A part that depends on whether " + words.When(condition) + " changed, in a way that cannot be put in words."
 	case strings.HasPrefix(p.text, "if "):
 		return "Part of its SQL now applies under other conditions than before."

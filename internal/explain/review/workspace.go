@@ -12,22 +12,27 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/explain/words"
 )
 
-// pinDepth is how many moved pins, one within another, a review looks behind.
-const pinDepth = 3
+// A review looks behind so many moved pins, one within another, and so many in all. Each look loads two graphs.
+const (
+	pinDepth = 3
+	maxLooks = 100
+)
 
 // Workspaces is Compare for two versions of a workspace. It also says what lies behind a pin that moved,
 // and compares the documents that have no place in a graph, such as Datasources.
-func Workspaces(base, head pipelines.Contents) *Review { return workspaces(base, head, pinDepth) }
+func Workspaces(base, head pipelines.Contents) *Review {
+	return workspaces(base, head, pinDepth, new(maxLooks))
+}
 
-func workspaces(base, head pipelines.Contents, depth int) *Review {
+func workspaces(base, head pipelines.Contents, depth int, looks *int) *Review {
 	// What pins an id is then in reach of a change to it, if only once the pin moves.
 	base.Repinned, head.Repinned = true, true
 	r := compare(explain.NewGraph(pipelines.Load(base)), explain.NewGraph(pipelines.Load(head)))
 	for i := range r.Changes {
 		change := &r.Changes[i]
 		for _, finding := range change.Findings {
-			if pins := finding.moved; pins != nil && depth > 0 && (!shows(r.base, base, pins[0]) || !shows(r.head, head, pins[1])) {
-				change.Findings = append(change.Findings, behind(base, head, *pins, depth-1)...)
+			if pins := finding.moved; pins != nil && (!shows(r.base, base, pins[0]) || !shows(r.head, head, pins[1])) {
+				change.Findings = append(change.Findings, behind(base, head, *pins, depth-1, looks)...)
 			}
 		}
 	}
@@ -35,7 +40,7 @@ func workspaces(base, head pipelines.Contents, depth int) *Review {
 		r.Affected[i].Pinned = r.heldBack(head, reached.Node)
 	}
 	r.documents(base, head)
-	r.Summary = r.summary()
+	r.Summary = r.summary(nothingChanged)
 	return r.Review
 }
 
@@ -47,7 +52,10 @@ func shows(g *explain.Graph, contents pipelines.Contents, ref v1alpha1.Ref) bool
 }
 
 // behind lists how the version that a pin has moved to differs from the one that it left.
-func behind(base, head pipelines.Contents, pins [2]v1alpha1.Ref, depth int) (findings []Finding) {
+func behind(base, head pipelines.Contents, pins [2]v1alpha1.Ref, depth int, looks *int) (findings []Finding) {
+	if *looks--; *looks < 0 || depth < 0 {
+		return []Finding{{Topic: Pin, Text: "What differs between those versions of " + pins[1].ID + " is not worked out, since so many pins moved."}}
+	}
 	for i, contents := range []*pipelines.Contents{&base, &head} {
 		definition, found := contents.Catalog.Definition(pins[i])
 		if !found {
@@ -58,7 +66,7 @@ func behind(base, head pipelines.Contents, pins [2]v1alpha1.Ref, depth int) (fin
 		reflect.ValueOf(alone.Definition()).Elem().Set(reflect.ValueOf(definition).Elem())
 		contents.Objects = []v1alpha1.Object{alone}
 	}
-	for _, change := range workspaces(base, head, depth).Changes {
+	for _, change := range workspaces(base, head, depth, looks).Changes {
 		for _, finding := range change.Findings {
 			findings = append(findings, Finding{Topic: finding.Topic, Text: "With that version, " + change.title() + ": " + finding.Text, Diff: finding.Diff})
 		}
@@ -104,6 +112,9 @@ func (r *reviewer) documents(base, head pipelines.Contents) {
 	note := func(contents pipelines.Contents, object v1alpha1.Object, status Status, findings ...Finding) {
 		kind := strings.ToLower(kindOf(object))
 		name := kind + ":" + cmp.Or(object.GetName(), object.GetGenerateName())
+		if _, is := object.(*v1alpha1.Datasource); is && status != Added {
+			findings = append(findings, r.usersOf(object.GetName())...)
+		}
 		r.Changes = append(r.Changes, Change{Node: name, Kind: explain.Kind(kind), Path: contents.Files[object], Status: status, Findings: findings})
 	}
 	spec := func(object v1alpha1.Object) any { return words.Plain(object).(map[string]any)["spec"] }
@@ -119,6 +130,20 @@ func (r *reviewer) documents(base, head pipelines.Contents) {
 	for _, object := range gone {
 		note(base, object, Removed, Finding{Topic: Whole, Text: "It is gone."})
 	}
+}
+
+// usersOf names the pipelines that read or write a datasource.
+func (r *reviewer) usersOf(datasource string) []Finding {
+	var users []string
+	for _, node := range r.head.Nodes() {
+		if step, is := node.Spec.(*v1alpha1.Node); is && (step.Source == datasource || step.Output != nil && step.Output.Datasource == datasource) {
+			users = append(users, node.Group)
+		}
+	}
+	if users == nil {
+		return nil
+	}
+	return []Finding{{Topic: Input, Text: "It is used by " + words.Some(slices.Compact(slices.Sorted(slices.Values(users))), listed) + "."}}
 }
 
 func kindOf(object v1alpha1.Object) string { return reflect.TypeOf(object).Elem().Name() }

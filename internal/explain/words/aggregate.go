@@ -110,7 +110,7 @@ func (s *Speaker) window(c *query.Call) string {
 	case f != nil:
 		return text + ", from " + s.bound(f.Start, f.Unit) + " to " + s.bound(f.End, f.Unit) + prefixed(", without the ", strings.ToLower(f.Exclude))
 	case len(w.OrderBy) > 0 && (c.Name == "last_value" || isTotal(c)):
-		return text + ", up to this row"
+		return text + ", up to this row and any that tie with it"
 	default:
 		return text
 	}

@@ -75,7 +75,7 @@ func (s *Speaker) Condition(e query.Expr) string {
 	case "IS NOT NULL":
 		return subject() + " has a value"
 	case "IN", "NOT IN":
-		return subject() + " is " + not + Either(s.parts(o.Args[1:], maxListed))
+		return subject() + s.among(o.Args[1:], not)
 	case "BETWEEN", "NOT BETWEEN":
 		return subject() + " is " + not + "from " + s.part(o.Args[1]) + " to " + s.part(o.Args[2])
 	case "LIKE", "NOT LIKE":
@@ -85,6 +85,15 @@ func (s *Speaker) Condition(e query.Expr) string {
 	default:
 		return s.comparison(o)
 	}
+}
+
+// among is what follows the subject of an IN. A NULL in its list matches nothing, and lets no row through NOT IN.
+func (s *Speaker) among(list []query.Expr, not string) string {
+	values := slices.DeleteFunc(slices.Clone(list), func(e query.Expr) bool { return literalText(e) == "missing" })
+	if len(values) == 0 || not != "" && len(values) < len(list) {
+		return " is compared with a missing value in a list, which is never true"
+	}
+	return " is " + not + Either(s.parts(values, maxListed))
 }
 
 // term is a Condition among others, in brackets if it has several parts.
@@ -199,7 +208,7 @@ func (s *Speaker) test(e *query.Subquery, not bool) string {
 	case e.Test == "EXISTS":
 		return "there is a row in " + s.lookup(e.Query, false)
 	case e.Test == "IN" && not:
-		return s.part(e.Operand) + " is not among the values of " + s.lookup(e.Query, true)
+		return s.part(e.Operand) + " is not among the values of " + s.lookup(e.Query, true) + " (which is never true if one of those is missing)"
 	case e.Test == "IN":
 		return s.part(e.Operand) + " is among the values of " + s.lookup(e.Query, true)
 	}

@@ -118,3 +118,29 @@ func (s *Speaker) Fate(join *flow.Op) string {
 		return ""
 	}
 }
+
+// unmatchedOnly is a noun phrase for the rows that a term keeps, if it asks that a column which an outer
+// join attached is missing. It is "" for any other term.
+func (s *Speaker) unmatchedOnly(term query.Expr) string {
+	o, isOperation := term.(*query.Operation)
+	if !isOperation || o.Op != "IS NULL" {
+		return ""
+	}
+	ref, isRef := o.Args[0].(*query.Ref)
+	if !isRef {
+		return ""
+	}
+	join := s.flows.JoinOf(ref.Source)
+	if join == nil || join.Join != query.Left {
+		return ""
+	}
+	rows, _ := s.Unmatched(join)
+	// A column that the rows are matched by has a value in every match.
+	if slices.ContainsFunc(join.Exprs, func(term query.Expr) bool {
+		equal, is := term.(*query.Operation)
+		return is && equal.Op == "=" && slices.ContainsFunc(equal.Args, func(e query.Expr) bool { return s.flows.Key(e) == s.flows.Key(ref) })
+	}) {
+		return rows
+	}
+	return rows + ", or with one whose " + s.Column(s.tableOf(ref), ref.Name[len(ref.Name)-1]) + " is missing"
+}

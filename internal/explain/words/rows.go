@@ -52,6 +52,9 @@ func (s *Speaker) Kept(term query.Expr, subject string) (verb, rest string) {
 	if top, is := flow.TopOf(term); is {
 		return "keep", "only " + s.Top(top)
 	}
+	if rows := s.unmatchedOnly(term); rows != "" {
+		return "keep", "only " + rows
+	}
 	if clause, is := s.Exclusion(term); is {
 		return "leave", "out " + subject + " where " + clause
 	}
@@ -211,7 +214,7 @@ func (s *Speaker) Filtering(filters []*flow.Op) (said [][2]string) {
 	var kept []query.Expr
 	for _, op := range filters {
 		_, isTop := flow.TopOf(op.Exprs[0])
-		if verb, rest := s.Does(op); isTop || verb != "keep" || s.FilterSubject(op) == "groups" {
+		if verb, rest := s.Does(op); isTop || s.unmatchedOnly(op.Exprs[0]) != "" || verb != "keep" || s.FilterSubject(op) == "groups" {
 			said = append(said, [2]string{verb, rest})
 		} else {
 			kept = append(kept, op.Exprs[0])
