@@ -111,7 +111,7 @@ func isDBT(root string) bool {
 }
 
 func (f *reviewFlags) compareDBT(roots [2]string) (*review.Review, error) {
-	var graphs [2]*explain.Graph
+	var folders [2]review.Folder
 	for i, root := range roots {
 		project := &dbt.Project{Project: &explain.Project{}}
 		if isDBT(root) {
@@ -120,9 +120,14 @@ func (f *reviewFlags) compareDBT(roots [2]string) (*review.Review, error) {
 				return nil, err
 			}
 		}
-		graphs[i] = explain.NewGraph(project.Project)
+		files, err := os.OpenRoot(root)
+		if err != nil {
+			return nil, invalidInput{err}
+		}
+		defer files.Close()
+		folders[i] = review.Folder{Graph: explain.NewGraph(project.Project), Files: files.FS()}
 	}
-	return review.Compare(graphs[0], graphs[1]), nil
+	return review.Folders(folders[0], folders[1]), nil
 }
 
 func (f *reviewFlags) compareManifests(roots [2]string) (*review.Review, error) {
