@@ -37,7 +37,7 @@ type Keeper struct {
 	Checks  CheckRunner
 	// KeyNamespace is where the keys of receipts are kept.
 	KeyNamespace string
-	// Wake asks for Keep to be called again, when a workspace's checks have news.
+	// Wake asks for Keep to be called again, when a workspace's checks or reviews have news.
 	Wake func(namespace string)
 
 	memories sync.Map // of *memory, by namespace
@@ -50,6 +50,7 @@ type Keeper struct {
 type memory struct {
 	validity validity
 	trials   *trials
+	reviews  *reviews
 }
 
 // pass is one look at a workspace.
@@ -101,6 +102,7 @@ func (k *Keeper) Keep(ctx context.Context, namespace string) error {
 	p.act(ctx)
 	mem.trials.sweep()
 	p.publish(ctx)
+	mem.reviews.sweep()
 	return errors.Join(append(p.errs, record.Cause(p.offline))...)
 }
 
@@ -133,7 +135,10 @@ func (k *Keeper) begin(ctx context.Context, namespace string) (*pass, error) {
 }
 
 func (k *Keeper) remember(namespace string) *memory {
-	mem, _ := k.memories.LoadOrStore(namespace, &memory{trials: newTrials(k.Checks, namespace, func() { k.Wake(namespace) })})
+	wake := func() { k.Wake(namespace) }
+	mem, _ := k.memories.LoadOrStore(namespace, &memory{
+		trials: newTrials(k.Checks, namespace, wake), reviews: &reviews{wake: wake, running: map[types.UID]*runningReview{}},
+	})
 	return mem.(*memory)
 }
 

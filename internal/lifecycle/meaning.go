@@ -61,9 +61,14 @@ func (p *pass) reviewRequest(ctx context.Context, request *v1alpha1.ReleaseReque
 	if err := errors.Join(
 		list(ctx, p.keeper.Cache, namespace, &v1alpha1.EndpointList{}, add),
 		list(ctx, p.keeper.Cache, namespace, &v1alpha1.ScheduleList{}, add),
+		list(ctx, p.keeper.Cache, namespace, &v1alpha1.LakeTableList{}, func(table v1alpha1.Object) { h.lakeTables = append(h.lakeTables, table) }),
 	); err != nil {
 		return err
 	}
-	status.Review, status.Replaces = h.Meaning(changes).Lines(maxReviewLines, maxReviewLine), replaces
+	// The work may outlast the pass, which puts nothing more into its snapshot by now.
+	work := func() []string { return h.Meaning(changes).Lines(maxReviewLines, maxReviewLine) }
+	if lines := p.keeper.remember(namespace).reviews.of(ctx, request.UID, replaces, work); lines != nil {
+		status.Review, status.Replaces = lines, replaces
+	}
 	return nil
 }
