@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { memo, useEffect, useMemo, useRef } from "react";
+import { type CSSProperties, memo, useEffect, useMemo, useRef } from "react";
 import { cellText, isNumeric, type ResultColumn } from "./cell";
 import { number } from "./format";
 import "./ResultTable.css";
@@ -37,7 +37,11 @@ export function ResultTable({ label, schema, rows, offset = 0, onRange }: Props)
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls what has the focus.
     <div className="result" ref={scroller} tabIndex={0}>
-      <table aria-label={label} aria-rowcount={rows.length + 1} style={{ gridTemplateColumns: columns }}>
+      <table
+        aria-label={label}
+        aria-rowcount={offset + rows.length + 1}
+        style={{ "--columns": columns } as CSSProperties}
+      >
         <thead>
           <tr>
             <th aria-label="Row" />
@@ -49,10 +53,11 @@ export function ResultTable({ label, schema, rows, offset = 0, onRange }: Props)
             ))}
           </tr>
         </thead>
-        <tbody style={{ height: virtualizer.getTotalSize(), paddingTop: first * rowHeight, gridAutoRows: rowHeight }}>
-          {visible.map(({ index }) => (
+        <tbody style={{ height: virtualizer.getTotalSize() }}>
+          {visible.map(({ index, start }) => (
             <Row
               key={index}
+              top={start}
               position={offset + index + 1}
               schema={schema}
               values={rows[index] as unknown[] | undefined}
@@ -65,8 +70,15 @@ export function ResultTable({ label, schema, rows, offset = 0, onRange }: Props)
   );
 }
 
-const Row = memo(({ position, schema, values }: { position: number; schema: ResultColumn[]; values?: unknown[] }) => (
-  <tr aria-rowindex={position + 1}>
+interface RowProps {
+  top: number;
+  position: number;
+  schema: ResultColumn[];
+  values?: unknown[];
+}
+
+const Row = memo(({ top, position, schema, values }: RowProps) => (
+  <tr aria-rowindex={position + 1} style={{ top, height: rowHeight }}>
     <th scope="row">{number(position)}</th>
     {schema.map((column, index) => (
       <Cell key={column.name} column={column} value={values?.[index]} />
