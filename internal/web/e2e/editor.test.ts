@@ -96,6 +96,13 @@ test("a long number in a definition is saved with every digit", async ({ page, w
   );
 });
 
+test("a number that would be saved as another is marked", async ({ page, workspace }) => {
+  await workspace.signIn(page, "author", "/visualizations/new");
+  await editor(page).press("Control+a");
+  await page.keyboard.insertText("plotly:\n  layout: {yaxis: {tick0: 01067, dtick: .inf, range: [0.50, 1e3]}}\n");
+  await expect(editor(page).locator(".cm-lintRange-error")).toHaveText(["01067", ".inf"]);
+});
+
 test("each family's editor gives a body back as it was, and starts a new one", async ({ page, workspace }) => {
   await workspace.kubectl(["apply", "--filename", join(repository, "examples/dashboard")]);
   await workspace.ready("dashboard/demo.shop.sales");

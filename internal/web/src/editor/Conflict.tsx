@@ -1,4 +1,5 @@
 import { merge } from "node-diff3";
+import { parseJson, toJson } from "../api/json";
 import { Diff } from "../code/Diff";
 import type { Document, Family } from "../documents/families";
 import { specText } from "../documents/spec";
@@ -23,8 +24,8 @@ interface Props {
 export function Conflict({ family, base, mine, theirs, onResolve, onClose }: Props) {
   const { user, surface, time } = theirs.edited_by;
   const next = { hash: theirs.hash, text: specText(family, theirs.definition) };
-  // The base is laid out as their body is, so that only what they changed shows as theirs.
-  const before = specText(family, parse(family, base.text).definition);
+  // The base is laid out as their body is, numbers included, so that only what they changed shows as theirs.
+  const before = specText(family, parseJson(toJson(parse(family, base.text).definition)));
   const merged = merge(mine.split("\n"), before.split("\n"), next.text.split("\n"));
   return (
     <Dialog title="Someone else has changed this draft" wide onClose={onClose}>

@@ -36,7 +36,7 @@ function Creator({ family }: { family: Family }) {
   });
   const save = () => {
     const { definition } = parse(family, view?.state.doc.toString() ?? edit.text);
-    if (definition && named) create.mutate({ id, definition });
+    if (definition && named && !create.isPending) create.mutate({ id, definition });
   };
   useShortcut("s", save);
   return (

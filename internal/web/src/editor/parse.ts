@@ -17,23 +17,33 @@ export interface Parsed {
   marks: Mark[];
 }
 
-/** A number that JavaScript would round goes to the server as it was typed, to be kept or refused there. */
-function keepDigits(yaml: Document) {
+const plainNumber = /^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$/;
+
+/**
+ * Has each number go to the server as it was typed, to be kept or refused there. It marks those that JSON cannot
+ * spell, as a manifest refuses them: 01067 would lose its zero, and .inf would be null.
+ */
+function keepDigits(yaml: Document): Mark[] {
+  const marks: Mark[] = [];
   visit(yaml, {
-    Scalar(_, scalar) {
-      const { value, source = "" } = scalar;
-      const isLong = typeof value === "number" && /^-?(0|[1-9]\d*)(\.\d+)?$/.test(source) && source.length > 15;
-      if (isLong) scalar.value = JSON.rawJSON(source);
+    Scalar(role, scalar) {
+      const { value, source = "", range } = scalar;
+      if (typeof value !== "number" || String(value) === source) return;
+      const [from = 0, to = 0] = range ?? [];
+      if (role === "key") scalar.value = source;
+      else if (plainNumber.test(source)) scalar.value = JSON.rawJSON(source);
+      else marks.push({ from, to, message: `${source} must be a plain number, such as 0.5, or else in quotes` });
     },
   });
+  return marks;
 }
 
 export function parse(family: Family, text: string): Parsed {
   const yaml = parseDocument(text, { prettyErrors: false, merge: true });
   const marks = [...yaml.errors, ...yaml.warnings].map(({ pos: [from, to], message }) => ({ from, to, message }));
+  marks.push(...keepDigits(yaml));
   if (marks.length > 0) return { yaml, marks };
   try {
-    keepDigits(yaml);
     return { yaml, marks, definition: renameFields(yaml.toJS() ?? {}, shapeOf(family), snake) as Definition };
   } catch (error) {
     // An alias without its anchor is found only now.
