@@ -1,6 +1,6 @@
 import { useId, useState } from "react";
 import { ParameterFields } from "../parameters/ParameterFields";
-import { textsOf, valuesOf } from "../parameters/values";
+import { textOf, textsOf, typed, valuesOf } from "../parameters/values";
 import { PinFields, pinOf, pinTexts } from "../pipelines/PinFields";
 import { useReleaseParameters } from "../pipelines/useReleaseParameters";
 import { TextField } from "../ui/Form";
@@ -20,8 +20,11 @@ export function useRecurrence(like: Schedule | undefined, error: unknown) {
   const pipeline = pinOf(texts);
   const declared = useReleaseParameters(pipeline.id, pipeline.version);
   const asked = Object.fromEntries(Object.entries(declared ?? {}).filter(([name]) => !windowParameters.includes(name)));
-  // Until the release is known, saving keeps the values that there were.
-  const parameters = declared ? valuesOf(asked, given) : like?.parameters;
+  // A value that was not edited is kept as it is, since a field shows "" and [] as it shows no value.
+  const untouched = Object.entries(like?.parameters ?? {}).filter(
+    ([name, value]) => !declared || (Object.hasOwn(asked, name) && typed(given, name) === textOf(value)),
+  );
+  const parameters = { ...valuesOf(asked, given), ...Object.fromEntries(untouched) };
   const fields = (
     <>
       <PinFields field={field} />
