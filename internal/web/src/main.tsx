@@ -15,9 +15,10 @@ import { site } from "./session/site";
 import { restoreTheme } from "./shell/theme";
 
 async function application(): Promise<ReactNode> {
-  if (site === "project") return (await import("./project/application")).projectApplication();
+  // Other sites may frame these addresses, so nothing else is ever shown at them.
   if (location.pathname.startsWith(`${embedBase}/`))
     return (await import("./dashboards/Embedded")).embeddedApplication();
+  if (site === "project") return (await import("./project/application")).projectApplication();
   const session = await enter();
   if (!session) return <Door />;
   const router = createBrowserRouter(workspaceRoutes, { basename: workspacePath(session.name) });

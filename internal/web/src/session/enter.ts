@@ -12,12 +12,15 @@ export async function signIn(token: string) {
 }
 
 export async function signOut() {
-  await send("/logout", { method: "POST" });
+  await send("/logout", { method: "POST" }).catch((error: unknown) => {
+    // A session that has ended by itself is as good as signed out.
+    if (!hasStatus(error, 401)) throw error;
+  });
   sessionStorage.clear();
   location.assign("/");
 }
 
-/** Takes the token of a sign-in link out of the address, and so out of the history. */
+/** Takes the token of a sign-in link out of the address, and out of the tab's history. */
 export function takeLinkToken(): string | null {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (token) history.replaceState(null, "", location.pathname + location.search);
