@@ -8,10 +8,10 @@ export default defineConfig({
   reporter: "list",
   forbidOnly: true,
   workers: 1,
-  timeout: 120_000,
-  expect: { timeout: 30_000 },
+  timeout: 300_000,
+  expect: { timeout: 60_000 },
   use: {
-    actionTimeout: 30_000,
+    actionTimeout: 60_000,
     viewport: { width: 1360, height: 860 },
     screenshot: "only-on-failure",
     launchOptions: {

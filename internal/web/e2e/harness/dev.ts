@@ -29,7 +29,8 @@ async function startDev(folder: string) {
   const dev = spawn(dp, ["dev", "--dir", folder], { stdio: ["ignore", "ignore", "inherit"] });
   const ended = once(dev, "exit");
   while (!existsSync(join(folder, "env"))) {
-    if (dev.exitCode !== null) throw new Error(`dp dev ended as it started; its logs are in ${folder}`);
+    if (dev.exitCode !== null || dev.signalCode)
+      throw new Error(`dp dev ended as it started; its logs are in ${folder}`);
     await setTimeout(100);
   }
   return () => {
@@ -50,13 +51,18 @@ export default async function startServers() {
   const folder = await mkdtemp(join(tmpdir(), "dp-ui-"));
   await chmod(folder, 0o755);
   const { DP_DEV_DIR, DP_TEST_POSTGRES } = process.env;
-  const stops = [
-    DP_DEV_DIR ? undefined : await startDev(join(folder, "dev")),
-    DP_TEST_POSTGRES ? undefined : await startPostgres(join(folder, "servers")),
-  ];
-  await adopt(DP_DEV_DIR ?? join(folder, "dev"), "KUBECONFIG", "DP_URL");
-  return async () => {
-    for (const stop of stops) await stop?.();
-    await rm(folder, { recursive: true });
+  const stops: (() => Promise<unknown>)[] = [];
+  const stopAll = async () => {
+    for (const stop of stops) await stop();
   };
+  try {
+    if (!DP_TEST_POSTGRES) stops.push(await startPostgres(join(folder, "servers")));
+    if (!DP_DEV_DIR) stops.unshift(await startDev(join(folder, "dev")));
+    await adopt(DP_DEV_DIR ?? join(folder, "dev"), "KUBECONFIG", "DP_URL");
+  } catch (error) {
+    // The folder stays, for its logs.
+    await stopAll();
+    throw error;
+  }
+  return () => stopAll().then(() => rm(folder, { recursive: true }));
 }

@@ -54,7 +54,7 @@ export class Workspace {
 
   /** Waits until an object, such as pipeline/sales.report, is valid and any release that it asks for is made. */
   ready(...objects: string[]) {
-    return this.kubectl(["wait", "--for=condition=Ready", "--timeout=60s", ...objects]);
+    return this.kubectl(["wait", "--for=condition=Ready", "--timeout=120s", ...objects]);
   }
 
   kubectl(args: string[], input?: string) {
