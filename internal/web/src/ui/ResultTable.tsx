@@ -100,8 +100,8 @@ function columnWidths(schema: ResultColumn[], rows: readonly unknown[], offset: 
   const sample = rows.slice(0, sampledRows).filter(Array.isArray);
   const widths = schema.map((column, index) => {
     const lengths = sample.map((row) => cellText(row[index], column).length);
-    // A number must not be cut, and later ones tend to be longer.
-    const content = isNumeric(column) ? Math.max(8, ...lengths) + 4 : Math.min(Math.max(0, ...lengths), 48);
+    // Later values tend to be longer, and a number must not be cut.
+    const content = isNumeric(column) ? Math.max(8, ...lengths) + 4 : Math.min(Math.max(0, ...lengths) + 4, 48);
     return `minmax(${Math.max(content, column.name.length, column.type.length) + 4}ch, 1fr)`;
   });
   return `${number(offset + rows.length).length + 4}ch ${widths.join(" ")}`;
