@@ -45,10 +45,10 @@ func (w *team) writable(user client.Client) map[string]bool {
 }
 
 // A kind or a subresource that is added later shows up here, and has to be thought about.
-func TestAnAuthorMayWriteOnlyWorkingCopiesRequestsLoginsAndExecutions(t *testing.T) {
+func TestAnAuthorMayWriteNoVersionStatusOrSetting(t *testing.T) {
 	t.Parallel()
 	w := newTeam(t)
-	expected := map[string]bool{"executions": true, "releaserequests": true, "logins": true}
+	expected := map[string]bool{"executions": true, "releaserequests": true, "logins": true, "endpoints": true, "laketables": true}
 	for _, family := range v1alpha1.Families {
 		expected[family.Resource()] = true
 	}
