@@ -14,6 +14,9 @@ import (
 
 var bothPostgreses = []servers.Server{servers.Postgres, servers.PgBouncer}
 
+// oftenEnough runs have a session prepare a query, and the server try a generic plan.
+const oftenEnough = 12
+
 func TestARepeatedQueryFollowsItsTableAsThatChanges(t *testing.T) {
 	on(t, bothPostgreses, func(f *fixture) {
 		f.client("CREATE TABLE t (id int, v int); INSERT INTO t VALUES (1, 825373492)")
@@ -28,7 +31,7 @@ func TestARepeatedQueryFollowsItsTableAsThatChanges(t *testing.T) {
 			{"ALTER TABLE t ADD more bool DEFAULT true", []string{"1", "825373492.000", "true"}},
 		} {
 			f.client(step.change)
-			for range 3 {
+			for range oftenEnough {
 				f.Expect(f.query("SELECT * FROM t WHERE $1 IS NULL OR id = $1", value(datatype.String, "1"))).To(row(step.row...), step.change)
 			}
 		}
@@ -46,7 +49,7 @@ func TestARepeatedQueryIsAsConfinedAsTheFirst(t *testing.T) {
 			return a.rows, err
 		}
 		works := func() {
-			for range 3 {
+			for range oftenEnough {
 				f.Expect(run("0", 0)).To(row(`\x61`, "escape", "", null))
 			}
 			f.Expect(f.client("SELECT pg_try_advisory_xact_lock(7)::int")).To(lines("1"))
@@ -59,5 +62,30 @@ func TestARepeatedQueryIsAsConfinedAsTheFirst(t *testing.T) {
 		f.Expect(errorOf(run("2", 100*time.Millisecond))).To(failure(fault.QueryTimeout))
 		works()
 		f.Expect(f.client("SHOW bytea_output")).To(lines("escape"), "another client has not got our setting")
+	})
+}
+
+func TestOnlyASessionOfOurOwnKeepsAHotQueryPreparedAndNotForLong(t *testing.T) {
+	const kept = "SELECT count(*) FROM pg_prepared_statements WHERE statement LIKE 'SELECT count%'"
+	on(t, []servers.Server{servers.Postgres}, func(f *fixture) {
+		f.Eventually(f.query).WithArguments(kept).WithTimeout(time.Minute).WithPolling(time.Millisecond).Should(row("1"))
+		f.Eventually(f.query).WithArguments(kept).WithTimeout(time.Minute).WithPolling(time.Millisecond).Should(row("0"))
+	})
+	on(t, []servers.Server{servers.PgBouncer}, func(f *fixture) {
+		for range oftenEnough {
+			f.Expect(f.query(kept)).To(row("0"))
+		}
+	})
+}
+
+func TestAHotQueryOutlastsTheLossOfItsPreparedStatement(t *testing.T) {
+	on(t, []servers.Server{servers.Postgres}, func(f *fixture) {
+		f.client("CREATE FUNCTION forget(now bool) RETURNS bool LANGUAGE plpgsql AS $$ BEGIN IF now THEN DEALLOCATE ALL; END IF; RETURN now; END $$")
+		for _, now := range []string{"true", "false"} {
+			for range oftenEnough {
+				f.Expect(f.query("SELECT forget($1)", value(datatype.Boolean, "false"))).To(row("false"))
+			}
+			f.Expect(f.query("SELECT forget($1)", value(datatype.Boolean, now))).To(row(now))
+		}
 	})
 }

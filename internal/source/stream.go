@@ -34,7 +34,9 @@ func Stream(ctx context.Context, open func(context.Context) (Cursor, error)) (Ro
 	}
 	s := &stream{ctx: ctx, cancel: cancel, cursor: cursor}
 	// The statement stops with the context even while nobody is reading.
-	context.AfterFunc(ctx, s.Close)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.unwatch = context.AfterFunc(ctx, s.Close)
 	return s, nil
 }
 
@@ -43,7 +45,8 @@ type stream struct {
 	cancel context.CancelFunc
 	cursor Cursor
 
-	mutex sync.Mutex
+	mutex   sync.Mutex
+	unwatch func() bool
 	// ended is set when the cursor is closed, to what each later Read returns.
 	ended error
 }
@@ -70,7 +73,7 @@ func (s *stream) Read(batch *datatype.Batch) error {
 }
 
 func (s *stream) end(err error) {
-	if !errors.Is(err, io.EOF) {
+	if s.unwatch(); !errors.Is(err, io.EOF) {
 		s.cancel()
 	}
 	s.cursor.Close()

@@ -1,6 +1,7 @@
 // Package postgres reads and writes PostgreSQL. Each call is one transaction, which uses only
 // unnamed statements and local settings, so a pooler in transaction mode may stand in between.
-// Where none does, a session keeps the settings that every transaction would make.
+// Where none does, a session keeps the settings that every transaction would make, and for a moment
+// the statements that it runs again and again.
 package postgres
 
 import (

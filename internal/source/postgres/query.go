@@ -74,7 +74,7 @@ func (c *cursor) open(statement source.Statement, key string) error {
 		return errColumnsChanged
 	}
 	if key != "" && len(key) <= maxShapeSQL {
-		c.tx.db.shapes.Add(key, &shape{sql: b.sql, types: b.types, origins: b.origins, formats: formats})
+		c.tx.db.shapes.Add(key, &shape{key: key, sql: b.sql, types: b.types, origins: b.origins, formats: formats})
 	}
 	return nil
 }
@@ -115,8 +115,9 @@ func (c *cursor) Next(vectors []datatype.Vector) (size int, err error) {
 }
 
 func (c *cursor) Close() {
-	if _, _ = c.result.Close(); c.exchange != nil {
-		_ = c.exchange.Close() // Release sees what state that has left.
+	// Release sees what a query that failed has left, but not what failed after the rollback.
+	if _, _ = c.result.Close(); c.exchange != nil && c.exchange.Close() != nil && c.tx.conn.TxStatus() == 'I' {
+		c.tx.conn.Close()
 	}
 	c.tx.release()
 }

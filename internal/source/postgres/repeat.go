@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -22,11 +21,15 @@ const deadAnswerTime = time.Second
 // shape is what preparing a query has taught: its parameters' types, and its columns' formats. With
 // that, the whole transaction of a repeat goes out in one exchange instead of four.
 type shape struct {
+	key     string
 	sql     string
 	types   []uint32
 	origins []int
 	formats []int16
 }
+
+// staleShape are the refusals that a changed table or a lost statement can cause.
+var staleShape = []string{syntaxOrAccess, protocolViolation, notSupported, unknownStatement}
 
 // shapeKey is all of a query that its shape depends on, but for the database's own tables.
 func shapeKey(b *bound) string {
@@ -55,24 +58,22 @@ func (db *database) repeat(ctx context.Context, key string, b *bound, timeout ti
 		values = append(values, values[origin])
 	}
 	var batch pgconn.Batch
-	first := opening("READ ONLY", conn.lackingSettings(ctx), timeout)
-	for _, statement := range first {
-		batch.ExecParams(statement, nil, nil, nil, nil)
-	}
-	batch.ExecParams(s.sql, values, s.types, nil, s.formats)
-	for _, statement := range closing {
-		batch.ExecParams(statement, nil, nil, nil, nil)
-	}
+	session := conn.session(ctx)
+	first := session.opening(timeout)
+	session.queueAll(ctx, &batch, first)
+	session.queue(ctx, &batch, s, values)
+	session.queueAll(ctx, &batch, closing)
 	c := &cursor{tx: &transaction{db: db, conn: conn, ctx: ctx, timeout: timeout, started: time.Now()}, exchange: conn.ExecBatch(ctx, &batch)}
 	if c.skip(len(first)) && slices.Equal(c.describe(c.result.FieldDescriptions()), s.formats) {
 		return c, nil
 	}
 	db.shapes.Remove(key)
 	err := c.exchange.Close()
+	session.expire()
 	c.tx.release()
 	// It changed nothing, so it may run again if the shape or a dead connection can be to blame.
 	wasDead := refusal(err) == nil && time.Since(c.tx.started) < deadAnswerTime
-	if err == nil || wasDead || refusedWith(err, syntaxOrAccess) || refusedWith(err, protocolViolation) {
+	if err == nil || wasDead || slices.ContainsFunc(staleShape, func(code string) bool { return refusedWith(err, code) }) {
 		return nil, nil
 	}
 	return nil, c.tx.failure(fault.QueryFailed, err)
@@ -93,29 +94,4 @@ func (c *cursor) skip(statements int) bool {
 	}
 	c.result = c.exchange.ResultReader()
 	return true
-}
-
-// lackingKey is where a connection keeps the settings that each of its transactions must make.
-const lackingKey = "lacking"
-
-// lackingSettings gives the session itself the settings, if it is ours alone, since making them is a
-// third of a small query's cost. A pooler gives itself away by a process id that is not the server's.
-func (c conn) lackingSettings(ctx context.Context) []string {
-	if lacking, known := c.CustomData()[lackingKey].([]string); known {
-		return lacking
-	}
-	lacking, server := textSettings, c.ExecParams(ctx, "SELECT pg_catalog.pg_backend_pid()", nil, nil, nil, nil).Read()
-	direct := len(server.Rows) == 1 && string(server.Rows[0][0]) == strconv.FormatUint(uint64(c.PID()), 10)
-	if direct && c.Exec(ctx, "SET "+strings.Join(textSettings, "; SET ")).Close() == nil {
-		lacking = nil
-	}
-	c.CustomData()[lackingKey] = lacking
-	return lacking
-}
-
-// forgetSession is for when the session's settings are discarded. It reports whether it had ours.
-func (c conn) forgetSession() (had bool) {
-	lacking, known := c.CustomData()[lackingKey].([]string)
-	delete(c.CustomData(), lackingKey)
-	return known && lacking == nil
 }

@@ -109,8 +109,10 @@ func refusal(err error) *pgconn.PgError {
 // The SQLSTATE codes and classes that are acted on.
 const (
 	protocolViolation      = "08P01"
+	notSupported           = "0A000"
 	dataException          = "22"
 	activeTransaction      = "25001"
+	unknownStatement       = "26000"
 	invalidTermination     = "2D000"
 	syntaxOrAccess         = "42"
 	invalidName            = "42602"
