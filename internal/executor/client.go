@@ -42,7 +42,7 @@ func NewDialer(authority *pki.Authority) *Dialer {
 type Client struct {
 	url       string
 	transport *http.Transport
-	lines     source.Pool[line]
+	lines     source.Pool[*line]
 }
 
 // Client sends nothing to a server at the address whose certificate lacks the ServerName.

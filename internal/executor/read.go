@@ -29,26 +29,29 @@ const (
 type line struct {
 	conn    io.ReadWriteCloser
 	answers *bufio.Reader
+	// columns were the last to come, as columnsText. Most answers repeat them.
+	columns     Message
+	columnsText []byte
 }
 
-func (l line) Close() { l.conn.Close() }
+func (l *line) Close() { l.conn.Close() }
 
-func (c *Client) dialLine(ctx context.Context) (line, error) {
+func (c *Client) dialLine(ctx context.Context) (*line, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url+"/reads", nil)
 	if err != nil {
-		return line{}, err
+		return nil, err
 	}
 	request.Header = http.Header{"Connection": {"Upgrade"}, "Upgrade": {readProtocol}}
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
-		return line{}, err
+		return nil, err
 	}
 	conn, switched := response.Body.(io.ReadWriteCloser)
 	if !switched {
 		response.Body.Close()
-		return line{}, fmt.Errorf("the executor answered %s", response.Status)
+		return nil, fmt.Errorf("the executor answered %s", response.Status)
 	}
-	return line{conn, bufio.NewReader(conn)}, nil
+	return &line{conn: conn, answers: bufio.NewReader(conn)}, nil
 }
 
 // Read runs a plan that writes nothing, in one exchange. If the run is quick and its result small,
@@ -60,7 +63,7 @@ func (c *Client) Read(ctx context.Context, assignment *Assignment, wait bool, re
 	defer cancel()
 	l, awake := c.lines.Awake()
 	if !awake {
-		if l, err = c.lines.Get(ctx, func(context.Context, line) error { return nil }); err != nil {
+		if l, err = c.lines.Get(ctx, func(context.Context, *line) error { return nil }); err != nil {
 			return "", err
 		}
 	}
@@ -77,7 +80,7 @@ func (c *Client) Read(ctx context.Context, assignment *Assignment, wait bool, re
 	return ticket, err
 }
 
-func (l line) exchange(assignment *Assignment, wait bool, receive func(Message) error) (ticket string, err error) {
+func (l *line) exchange(assignment *Assignment, wait bool, receive func(Message) error) (ticket string, err error) {
 	payload, err := json.Marshal(assignment)
 	if err != nil {
 		return "", err
@@ -102,7 +105,7 @@ func (l line) exchange(assignment *Assignment, wait bool, receive func(Message) 
 		case kind == frameTicket && len(payload) > 0:
 			return fault.Cut(string(payload), maxAnswer), nil
 		}
-		message, err := messageOf(kind, payload)
+		message, err := l.messageOf(kind, payload)
 		if err == nil {
 			err = receive(message)
 		}
@@ -110,4 +113,15 @@ func (l line) exchange(assignment *Assignment, wait bool, receive func(Message) 
 			return "", err
 		}
 	}
+}
+
+func (l *line) messageOf(kind frameKind, payload []byte) (Message, error) {
+	if kind == frameColumns && bytes.Equal(payload, l.columnsText) {
+		return l.columns, nil
+	}
+	message, err := messageOf(kind, payload)
+	if kind == frameColumns && err == nil {
+		l.columns, l.columnsText = message, payload
+	}
+	return message, err
 }

@@ -21,19 +21,27 @@ func (rs *runs) handleReads(w http.ResponseWriter, _ *http.Request) {
 	defer conn.Close()
 	// Reading on while a run is under way is what notices a client that has hung up.
 	ctx, hungUp := context.WithCancel(context.Background())
-	defer hungUp()
-	for {
-		kind, payload, err := readFrame(buffered)
-		if err != nil {
-			return
+	asked := make(chan frame)
+	go func() {
+		defer close(asked)
+		defer hungUp()
+		for kind, payload, err := readFrame(buffered); err == nil; kind, payload, err = readFrame(buffered) {
+			asked <- frame{kind, payload}
 		}
-		assignment, err := decodeAssignment(bytes.NewReader(payload))
+	}()
+	for request := range asked {
 		// What writes must be claimed before it starts.
-		if err != nil || len(assignment.Plan.Writes) > 0 {
-			return
+		if assignment, err := decodeAssignment(bytes.NewReader(request.payload)); err != nil || len(assignment.Plan.Writes) > 0 {
+			conn.Close()
+		} else {
+			rs.read(ctx, conn, assignment, request.kind == frameReadOrWait)
 		}
-		go rs.read(ctx, conn, assignment, kind == frameReadOrWait)
 	}
+}
+
+type frame struct {
+	kind    frameKind
+	payload []byte
 }
 
 // read answers one. A client that does not get its answer has hung up.
