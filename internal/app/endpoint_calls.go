@@ -182,15 +182,15 @@ func (c *Call) requestFor(ctx context.Context, release *publishedRelease, given 
 	if len(planned.Writes) > 0 {
 		return nil, fault.EndpointNotReadOnly.Errorf("the pipeline would change %v", planned.Writes)
 	}
-	if err := c.RequireDatasources(planned.Datasources...); err != nil {
-		return nil, err
-	}
 	// Ids that rise keep the record's index writes on few pages.
 	run := dispatch.NewRun(c.workspace, record.KindEndpoint, types.UID(uuid.Must(uuid.NewV7()).String()))
 	run.Pipeline, run.Hash, run.Parameters, run.RequestedBy, run.CorrelationID = release.Pin, release.Hash, given, c.User, c.CorrelationID
-	request := &dispatch.Request{Workspace: c.workspace, Run: run, Plan: planned, Placement: release.Definition.Settings.Placement, TraceParent: c.TraceParent}
-	request.Datasources, err = c.Dispatcher.Credentials.For(ctx, c.workspace.Name, planned, release.Catalog)
-	return request, err
+	request, err := c.readOnly(ctx, run, planned, release.Catalog)
+	if err != nil {
+		return nil, err
+	}
+	request.Placement = release.Definition.Settings.Placement
+	return request, nil
 }
 
 // failureOf is nil for a run that has rows, or may yet.

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/dispatch"
 	"github.com/datapipelines-dev/datapipelines/internal/endpoint"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
@@ -38,7 +39,7 @@ type Published struct {
 func NewPublished(ctx context.Context, workspaces *workspace.Directory, informers cache.Informers) (*Published, error) {
 	p := &Published{workspaces: workspaces, answers: newAnswerCache()}
 	forget := toolscache.ResourceEventHandlerFuncs{AddFunc: p.forget, DeleteFunc: p.forget, UpdateFunc: func(_, after any) { p.forget(after) }}
-	for _, kind := range append(lifecycle.PublishedKinds(), &corev1.Namespace{}) {
+	for _, kind := range append(lifecycle.PublishedKinds(), &corev1.Namespace{}, dispatch.SecretMetadata()) {
 		informer, err := informers.GetInformer(ctx, kind)
 		if err != nil {
 			return nil, err
@@ -163,17 +164,27 @@ func (p *Published) releaseOf(ctx context.Context, r *route) (*publishedRelease,
 		if err != nil {
 			return nil, err
 		}
-		decisive := fmt.Appendln(nil, r.UID, r.Generation, pipeline.Digest, pipeline.Catalog.Calendar())
-		for _, name := range plan.Datasources(pipeline.Definition, pipeline.Catalog) {
-			spec, _ := pipeline.Catalog.Datasource(name) // The pipeline is valid.
-			decisive = append(decisive, wire.Marshal(spec)...)
-		}
-		return &publishedRelease{pipeline, plan.NewPlanner(pipeline.Catalog), sha256.Sum256(decisive)}, nil
+		return &publishedRelease{pipeline, plan.NewPlanner(pipeline.Catalog), p.fingerprint(ctx, r, pipeline)}, nil
 	})
 	if _, waits := errors.AsType[*lifecycle.Wait](err); waits {
 		err = fault.EndpointNotReleased.Default(err)
 	}
 	return release, err
+}
+
+// fingerprint has the Secrets' versions too, since a new URL may be another database, or a role that sees less.
+func (p *Published) fingerprint(ctx context.Context, r *route, pipeline *lifecycle.Resolved) [sha256.Size]byte {
+	decisive := fmt.Appendln(nil, r.UID, r.Generation, pipeline.Digest, pipeline.Catalog.Calendar())
+	for _, name := range plan.Datasources(pipeline.Definition, pipeline.Catalog) {
+		spec, _ := pipeline.Catalog.Datasource(name) // The pipeline is valid.
+		decisive = append(decisive, wire.Marshal(spec)...)
+		for _, name := range dispatch.SecretsOf(spec) {
+			secret := dispatch.SecretMetadata()
+			_ = p.workspaces.Cache.Get(ctx, client.ObjectKey{Namespace: r.Namespace, Name: name}, secret) // One that is gone has no version.
+			decisive = fmt.Appendln(decisive, secret.UID, secret.ResourceVersion)
+		}
+	}
+	return sha256.Sum256(decisive)
 }
 
 // AllowsOrigin reports whether some workspace's Endpoint at a path lets an origin's pages call it.

@@ -21,6 +21,9 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/workspace"
 )
 
+// unwanted is why a run is aborted whose caller has left.
+const unwanted = "whatever asked for the run no longer needs it"
+
 // Request is a run that is frozen, and allowed.
 type Request struct {
 	Workspace *workspace.Workspace
@@ -149,7 +152,7 @@ func (d *Dispatcher) await(ctx context.Context, until time.Time, start func(last
 	case <-flight.done:
 	case <-impatient:
 	case <-ctx.Done():
-		flight.Cancel("whatever asked for the run no longer needs it")
+		flight.Cancel(unwanted)
 		time.AfterFunc(d.Heartbeat, land)
 		return nil, context.Cause(ctx)
 	}

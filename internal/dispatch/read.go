@@ -11,7 +11,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+	"github.com/datapipelines-dev/datapipelines/internal/engine"
 	"github.com/datapipelines-dev/datapipelines/internal/executor"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/record"
@@ -19,6 +21,9 @@ import (
 
 // readsPerPod is how many quick reads a pod is given before the next is preferred.
 const readsPerPod = 16
+
+// An answer counts partBytes for each column, node and check, and is small up to smallBytes.
+const partBytes, smallBytes = 256, 64 << 10
 
 // Answer is a read's row, and the way to its rows. It is never changed, so many may share it.
 type Answer struct {
@@ -41,8 +46,12 @@ func (a *Answer) Rows(ctx context.Context) (datatype.Rows, error) {
 	return &heldRows{a.columns, a.chunks}, record.RequireResult(a.Run)
 }
 
-// Bytes is how much of the result the answer holds in memory.
-func (a *Answer) Bytes() (size int) {
+// IsSmall reports whether the rows are in memory, and so few that sending them waits for no client.
+func (a *Answer) IsSmall() bool { return a.record == nil && a.Bytes() <= smallBytes }
+
+// Bytes is about how much memory the answer holds that grows with its pipeline or its rows.
+func (a *Answer) Bytes() int {
+	size := partBytes * (len(a.columns) + len(a.Run.Outcome.Nodes) + len(a.Run.Outcome.Checks))
 	for _, chunk := range a.chunks {
 		size += len(chunk.Data)
 	}
@@ -124,6 +133,7 @@ func (d *Dispatcher) readQuickly(ctx context.Context, request *Request) (*Answer
 		case ctx.Err() != nil:
 			// An executor stops the run by itself, unless it had answered with a ticket.
 			pod.forget(ticket)
+			d.noteQuick(&run, &engine.Event{Outcome: new(ending(v1alpha1.PhaseAborted, fault.RunAborted.Errorf(unwanted)))})
 			return nil, nil, context.Cause(ctx)
 		case errors.Is(err, executor.ErrNoRoom):
 		case err != nil:
@@ -136,18 +146,18 @@ func (d *Dispatcher) readQuickly(ctx context.Context, request *Request) (*Answer
 			}
 			return nil, claimed, err
 		default:
-			return d.answered(&run, &got), nil, nil
+			d.noteQuick(&run, &got.Events[len(got.Events)-1])
+			return &Answer{Run: &run, columns: got.Columns, chunks: got.Chunks}, nil, nil
 		}
 	}
 	return nil, nil, nil
 }
 
-func (d *Dispatcher) answered(run *record.Run, got *gathering) *Answer {
-	last := &got.Events[len(got.Events)-1]
+// noteQuick ends a run that has no claim, and has its history stored.
+func (d *Dispatcher) noteQuick(run *record.Run, last *engine.Event) {
 	run.Outcome, run.ResultTTL = *last.Outcome, 0
 	d.Record.NoteRun(run, last)
 	count(run)
-	return &Answer{Run: run, columns: got.Columns, chunks: got.Chunks}
 }
 
 // reader is a pod of the pool that may be offered a read.

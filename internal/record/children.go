@@ -30,7 +30,7 @@ func queueChildren(batch *pgx.Batch, parent *Run, condition string, events []eng
 				INSERT INTO run_events (run, seq, event)
 				SELECT id, seq, event FROM stored, json_array_elements($12) WITH ORDINALITY AS events (event, seq)`,
 				parent.ID, parent.Claim.Ticket, child.ID, KindChild, storable(child.Pipeline.ID), child.Pipeline.Version, storable(child.Hash),
-				child.Parameters, storable(string(child.Outcome().Phase)), child.Outcome(), child.Events[0].Time, child.Events)
+				jsonOf(child.Parameters), storable(string(child.Outcome().Phase)), child.Outcome(), child.Events[0].Time, jsonOf(child.Events))
 		}
 		events[i].Children = nil
 	}

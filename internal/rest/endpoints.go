@@ -122,7 +122,7 @@ func (s *Server) callEndpoint(w http.ResponseWriter, r *http.Request, request ap
 	case err != nil:
 		return err
 	case reply.Run.Outcome.Phase.Finished():
-		return writeRows(w, r, &reply, format)
+		return s.writeRows(w, r, request.Credential, &reply, format)
 	}
 	later := url.Values{app.QueryRun: {string(reply.Run.ID)}, app.QueryFormat: {format.Name}}
 	accepted := app.Accepted{ID: string(reply.Run.ID), Phase: reply.Run.Outcome.Phase, ResultURL: r.URL.EscapedPath() + "?" + later.Encode()}
@@ -153,7 +153,15 @@ func chooseFormat(name, accept string) (result.Format, error) {
 	return result.Format{}, fault.FormatNotAcceptable.Errorf("accept one of %s", strings.Join(slices.Compact(mediaTypes), ", "))
 }
 
-func writeRows(w http.ResponseWriter, r *http.Request, reply *app.Reply, format result.Format) error {
+func (s *Server) writeRows(w http.ResponseWriter, r *http.Request, credential *app.Credential, reply *app.Reply, format result.Format) error {
+	// The run has left its place by now, so nothing else bounds the memory that slow readers hold.
+	if !reply.IsSmall() {
+		release, err := s.limits.hold(holderOf(credential))
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
 	header := w.Header()
 	if !reply.FreshUntil.IsZero() {
 		header.Set("Cache-Control", "private, max-age="+strconv.Itoa(int(time.Until(reply.FreshUntil).Seconds())))

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/datapipelines-dev/datapipelines/test/servers"
 )
 
 func TestTwoCustomersNeverSeeEachOthersRowsUnderLoadWithTheCacheOn(t *testing.T) {
@@ -115,4 +117,36 @@ func TestAClientThatHangsUpStopsItsQuery(t *testing.T) {
 	s.Eventually(atGate).Should(ConsistOf("1"))
 	hangUp()
 	s.Eventually(atGate).Should(ConsistOf("0"))
+	s.Eventually(s.recorded).WithArguments(`SELECT phase FROM runs WHERE workspace = :ws AND pipeline = 'test/gated'`).Should(ConsistOf("ABORTED"))
+}
+
+func TestAKeyHasOnlySoManyLargeAnswersOnTheirWay(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.release("wide", `nodes: [{id: wide, type: DQL, source: db, sql: "SELECT repeat('x', 100000) AS text FROM generate_series(1, 300)"}]`)
+	s.publish("wide", `, "cache": "5m"`)
+	acme := s.customer("42").on(s.replica("--max-streams=1"))
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, acme.url+"/api/test/v1/wide", nil)
+	request.Header.Set("Authorization", acme.header["Authorization"])
+	unread, err := http.DefaultClient.Do(request)
+	s.Expect(err).NotTo(HaveOccurred())
+	defer unread.Body.Close()
+	s.Expect(unread.StatusCode).To(Equal(http.StatusOK))
+
+	s.Expect(acme.call("GET //api/test/v1/wide").Code).To(Equal("request.rate.exceeded"))
+	s.Eventually(func() int { return acme.call(purchases2026).Status }).Should(Equal(http.StatusOK), "a small answer does not count")
+}
+
+func TestTheCacheStartsAfreshWhenASecretChanges(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.admin.must("PUT /endpoints/purchases", `{"path": "/shop/v1/purchases/{year}", "pipeline": {"id": "shop/purchases"}, "cache": "1h"}`)
+	acme := s.customer("42")
+	s.Eventually(func() string { return acme.must(purchases2026).Header.Get("DP-Cache") }).Should(Equal("hit"))
+
+	other := servers.Postgres.New(t)
+	other.Run(t, s.example("shop.sql")+"; DELETE FROM purchases")
+	printed, err := s.Kubectl("", "patch", "secret", "shop", "-p", fmt.Sprintf(`{"stringData": {"uri": %q}}`, other.URL))
+	s.Expect(err).NotTo(HaveOccurred(), printed)
+	s.Eventually(acme.rows).WithArguments(purchases2026).Should(Equal("[]"))
 }
