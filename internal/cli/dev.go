@@ -55,6 +55,7 @@ func (o *devOptions) run(ctx context.Context) error {
 		return err
 	}
 	defer log.Close()
+	collectLessOften()
 	flush, err := telemetry.Start(ctx, "dp-manager", log, o.level)
 	if err != nil {
 		return err

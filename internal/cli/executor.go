@@ -21,6 +21,7 @@ func newExecutor() *cobra.Command {
 		GroupID: groupServers,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			collectLessOften()
 			flush, err := telemetry.Start(cmd.Context(), "dp-executor", os.Stderr, slog.LevelInfo)
 			if err != nil {
 				return err
