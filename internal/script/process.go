@@ -68,7 +68,9 @@ func (p *Process) start() (stdin io.WriteCloser, stdout io.Reader, err error) {
 	}
 	p.command = exec.CommandContext(p.ctx, self)
 	p.command.Args = []string{"dp", "(script)"}
-	p.command.Env, p.command.Stderr = []string{childVariable + "=1", "TZ=UTC", "GOMAXPROCS=2"}, &p.stderr
+	// A library makes a cache folder as the program starts, and the image says where it can.
+	p.command.Env = []string{childVariable + "=1", "TZ=UTC", "GOMAXPROCS=2", "XDG_CACHE_HOME=" + os.Getenv("XDG_CACHE_HOME")}
+	p.command.Stderr = &p.stderr
 	if stdin, err = p.command.StdinPipe(); err != nil {
 		return nil, nil, err
 	}
