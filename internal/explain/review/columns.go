@@ -211,21 +211,26 @@ func (c *comparison) formulas(results []*columnPair) {
 	}
 	visit(c.deciding, func(pair *columnPair) { decides[pair] = true })
 	for _, pair := range changed {
-		finding := *pair.change
-		var others []string
-		for _, name := range reaches[pair] {
-			if !strings.EqualFold(name, pair.name) {
-				others = append(others, c.new.say.Column(c.new.Name, name))
-			}
-		}
-		if len(others) > 0 {
-			finding.Text += " That carries into " + words.Some(others, few) + "."
-		}
-		if decides[pair] {
-			finding.Text += " It also has a say in which rows there are, or in their order."
-		} else {
-			finding.Columns = reaches[pair]
-		}
-		c.add(finding)
+		c.add(c.carried(pair, reaches[pair], decides[pair]))
 	}
+}
+
+// carried is the finding on a changed formula, with what it does to the result.
+func (c *comparison) carried(pair *columnPair, reaches []string, decides bool) Finding {
+	finding := *pair.change
+	var others []string
+	for _, name := range reaches {
+		if !strings.EqualFold(name, pair.name) {
+			others = append(others, c.new.say.Column(c.new.Name, name))
+		}
+	}
+	if len(others) > 0 {
+		finding.Text += " That carries into " + words.Some(others, few) + "."
+	}
+	if decides {
+		finding.Text += " It also has a say in which rows there are, or in their order."
+	} else {
+		finding.Columns = reaches
+	}
+	return finding
 }

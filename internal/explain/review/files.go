@@ -149,7 +149,8 @@ func (c *comparison) properties(name, before, after string) {
 		section, _, _ := strings.Cut(d.pattern, ".")
 		cameOrWent := strings.HasSuffix(d.pattern, ".*") && ofNodes && slices.Contains(sections, section)
 		// Hooks and the like run in the order that they are listed in.
-		if !cameOrWent && !(ofNodes && strings.HasSuffix(d.pattern, ".order")) && !d.empty() {
+		onlyReordered := ofNodes && strings.HasSuffix(d.pattern, ".order")
+		if !cameOrWent && !onlyReordered && !d.empty() {
 			c.phrased(d, about(Setting, "its setting "+numbered(d.pattern)))
 		}
 	}
