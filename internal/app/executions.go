@@ -103,12 +103,12 @@ func (c *Call) listRuns(ctx context.Context, in *runFilter) (list List[Execution
 
 // maySee lets a person see of others' runs what kubectl would show, which a probe and a trial of
 // checks are not among: they observe data. A key may stand for one customer, so it sees its own. So
-// may a viewer, and a dashboard's run has its caller's values; an author could query those anyway.
+// may a viewer, and an endpoint's or a dashboard's run has its caller's values; an author could query those anyway.
 func (c *Call) maySee(ctx context.Context, kind record.RunKind, owner string) error {
 	switch {
 	case c.Key != nil, kind == record.KindProbe, kind == record.KindChecks:
 		return c.ownOr(ctx, owner, access.ReadOthersRuns)
-	case kind == record.KindDashboard:
+	case kind == record.KindDashboard, kind == record.KindEndpoint:
 		return c.ownOr(ctx, owner, access.RunDrafts)
 	default:
 		return nil

@@ -42,6 +42,7 @@ func TestTheExampleEndpointAnswersInEachFormat(t *testing.T) {
 
 	s.Eventually(func() string { return s.admin.must("GET /executions?kind=endpoint").text("items.*.parameters") }).
 		Should(Equal(`[{"status":["open","paid"],"year":"2026"},{"status":["open"],"year":"2026"},{"year":"2026"}]`))
+	s.Expect(s.person("viewer").must("GET /executions?kind=endpoint").text("items")).To(Equal("[]"))
 	s.Eventually(s.recorded).WithArguments(`SELECT concat_ws(' ', name, id, details->>'outcome', details->>'cached') FROM audit_events WHERE workspace = :ws`).
 		Should(ContainElements("endpoint.published purchases", "endpoint.called purchases ok", "endpoint.called purchases ok true",
 			"endpoint.called purchases endpoint.request.not_acceptable"))
