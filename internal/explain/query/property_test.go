@@ -129,9 +129,7 @@ func TestDuckDBBearsOutTheColumnsTheirTrailsAndWhatIsUsed(t *testing.T) {
 		g, s := NewGomega(func(message string, _ ...int) { t.Fatal(message) }), stand{db}
 		text, _ := (&author{T: t}).query(2)
 		names, values, err := s.run(text, func(_, column string) string { return column })
-		if err != nil {
-			t.Skip(err) // DuckDB has no plan for some correlated subqueries.
-		}
+		g.Expect(err).NotTo(HaveOccurred(), text)
 		read := func(catalog Catalog) *Query {
 			q, err := Parse(DuckDB, text)
 			g.Expect(errors.Join(err, Resolve(q, catalog))).To(Succeed(), text)
