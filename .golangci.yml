@@ -51,7 +51,7 @@ linters:
       rules:
         base:
           list-mode: lax
-          files: ["**/api/**", "**/internal/{fault,datatype,sqltext}/**", "!$test"]
+          files: ["**/api/**", "**/internal/{fault,datatype,sqltext,cores}/**", "!$test"]
           deny:
             - {pkg: github.com/datapipelines-dev/datapipelines/, desc: the base imports only the base}
           allow:

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/cores"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/query"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
@@ -92,8 +93,8 @@ func Load(dir string, options Options) (*Project, error) {
 	l.readResources()
 	l.adoptManifest()
 	l.index()
-	explain.Each(l.resources, l.configure)
-	explain.Each(l.resources, func(r *resource) { l.render(r, false) })
+	cores.Each(l.resources, l.configure)
+	cores.Each(l.resources, func(r *resource) { l.render(r, false) })
 	l.index()
 	for _, r := range l.resources {
 		l.settle(r)
@@ -115,7 +116,7 @@ func (l *loader) project() *Project {
 			r.node.Columns, r.node.Complete = slices.Clone(r.builder.node.Columns), true
 		}
 	}
-	explain.Each(kept, l.describe)
+	cores.Each(kept, l.describe)
 	p.Nodes = l.link(kept)
 	for _, r := range kept {
 		p.resources[r.node.Name] = r

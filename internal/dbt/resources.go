@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/datapipelines-dev/datapipelines/internal/cores"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
 	"github.com/datapipelines-dev/datapipelines/internal/jinja"
 )
@@ -91,7 +92,7 @@ func (l *loader) parse(f *file) {
 
 func (l *loader) readResources() {
 	files := l.listFiles()
-	explain.Each(files, l.parse)
+	cores.Each(files, l.parse)
 	byFile := map[fileKey][]*resource{}
 	for _, f := range files {
 		for _, r := range l.define(f) {

@@ -6,6 +6,7 @@ import (
 	"k8s.io/utils/lru"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/cores"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
 )
@@ -47,7 +48,7 @@ func linksOfAll(c Contents) map[string]*links {
 			unknown = append(unknown, i)
 		}
 	}
-	explain.Each(unknown, func(i int) {
+	cores.Each(unknown, func(i int) {
 		if each[i] = linksOf(c.Objects[i], c.Catalog); c.Objects[i].GetUID() != "" {
 			linked.Add(c.Objects[i].GetUID(), each[i])
 		}

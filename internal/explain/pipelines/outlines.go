@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/lru"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/cores"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
 )
 
@@ -57,7 +58,7 @@ func (c Contents) Outlines(key any) explain.Outlines {
 		}
 		reads = append(reads, func() { outlines[i] = kept.(keptOutline).outline() })
 	}
-	explain.Each(reads, func(read func()) { read() })
+	cores.Each(reads, func(read func()) { read() })
 	return outlines
 }
 

@@ -6,20 +6,21 @@ import (
 	"encoding/binary"
 	"io"
 	"os"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/apache/thrift/lib/go/thrift"
-	"golang.org/x/sync/errgroup"
 
+	"github.com/datapipelines-dev/datapipelines/internal/cores"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/scratch"
 )
 
 // shape is what a Parquet file's schema says.
 type shape struct {
+	// schema is the schema as the footer has it. Files that have the same share a shape.
+	schema  string
 	columns []column
 	// nested has the names of the fields within each column, by id.
 	nested []map[int]string
@@ -31,32 +32,27 @@ type shape struct {
 // learnShapes asks DuckDB about one file of each schema. A table's files mostly share theirs, and to
 // ask about all would add a fifth to a query over many small ones.
 func (w *work) learnShapes(parts []*part) error {
-	schemas := make([]string, len(parts))
-	var group errgroup.Group
-	for worker := range runtime.GOMAXPROCS(0) {
-		group.Go(func() error {
-			for i := worker; i < len(parts) && w.ctx.Err() == nil; i += runtime.GOMAXPROCS(0) {
-				schemas[i] = parts[i].schemaBytes(w.ctx)
-			}
-			return w.ctx.Err()
-		})
-	}
-	if err := group.Wait(); err != nil {
+	cores.Each(parts, func(p *part) {
+		if w.ctx.Err() == nil {
+			p.schema = p.schemaBytes(w.ctx)
+		}
+	})
+	if err := w.ctx.Err(); err != nil {
 		return err
 	}
 	var asked []*part
 	first := map[string]*part{}
-	for i, p := range parts {
-		if schemas[i] == "" || first[schemas[i]] == nil {
-			first[schemas[i]], asked = p, append(asked, p)
+	for _, p := range parts {
+		if p.schema == "" || first[p.schema] == nil {
+			first[p.schema], asked = p, append(asked, p)
 		}
 	}
 	if err := w.askShapes(asked); err != nil {
 		return err
 	}
-	for i, p := range parts {
-		if schemas[i] != "" {
-			p.shape = first[schemas[i]].shape
+	for _, p := range parts {
+		if p.schema != "" {
+			p.shape = first[p.schema].shape
 			p.columns = slices.Clone(p.columns)
 		}
 	}

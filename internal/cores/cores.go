@@ -1,4 +1,5 @@
-package explain
+// Package cores spreads a loop over the processor's cores.
+package cores
 
 import (
 	"fmt"
