@@ -28,8 +28,8 @@ type Slot struct {
 	Padded bool
 	// NoNUL is true for a Text that cannot hold the character U+0000.
 	NoNUL bool
-	// Misreads, if set, reports a Text that the database would store as another without a word.
-	Misreads func(text []byte) bool
+	// Misreads, if set, finds the part of a Text that the database would store as another without a word.
+	Misreads func(text []byte) (part []byte, found bool)
 }
 
 // IntegerSlot is a column of signed integers of that many bits.
@@ -76,8 +76,10 @@ func (s Slot) checkText(v *Vector) error {
 	}
 	for row := range v.Ends {
 		text := v.At(row)
-		if s.Misreads != nil && s.Misreads(text) {
-			return fmt.Errorf("%q is not a value", text)
+		if s.Misreads != nil && !v.Null[row] {
+			if part, found := s.Misreads(text); found {
+				return fmt.Errorf("%.80q is not a value", part)
+			}
 		}
 		if s.MaxBytes > 0 && len(text) > s.MaxBytes {
 			return fmt.Errorf("a text of %d bytes is too long", len(text))

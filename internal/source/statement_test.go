@@ -76,6 +76,45 @@ func TestBindsKeepTheirTypeAndEveryDigit(t *testing.T) {
 	})
 }
 
+func TestABindThatStandsByItselfOrBesideAnotherStaysExact(t *testing.T) {
+	on(t, everyServer, func(f *fixture) {
+		for _, c := range []struct {
+			sql  string
+			x    datatype.Value
+			want string
+		}{
+			{"SELECT :x + :x + :x", value(datatype.Decimal, "0.1"), "0.3"},
+			{"SELECT -:x", value(datatype.BigInteger, "9007199254740993"), "-9007199254740993"},
+			{"SELECT abs(:x)", value(datatype.BigInteger, "-18446744073709551617"), "18446744073709551617"},
+			{"SELECT sum(:x)", value(datatype.BigDecimal, "-1234567890.123456789"), "-1234567890.123456789"},
+			{"SELECT -:x", value(datatype.Decimal, "0"), "0"},
+			{"SELECT :x", value(datatype.Binary, "AP8="), "AP8="},
+			{"SELECT count(*) OVER (ORDER BY v RANGE :x PRECEDING) FROM (SELECT pi() AS v) s WHERE '?' <> ''", value(datatype.Integer, "1"), "1"},
+		} {
+			if f.Server != servers.MariaDB || !strings.Contains(c.sql, "RANGE") { // It takes no bind there.
+				f.Expect(f.queryWith(c.sql, c.x)).To(row(c.want), c.sql)
+			}
+		}
+	})
+	on(t, []servers.Server{servers.MySQL}, func(f *fixture) {
+		tenth, fifth := value(datatype.Decimal, "0.1"), value(datatype.Decimal, "0.2")
+		seen, err := f.read(f.t.Context(), source.Statement{SQL: "SELECT '?' AS mark, ? + ?", Args: []datatype.Value{tenth, fifth}})
+		f.Expect(err).NotTo(HaveOccurred())
+		f.Expect([]string{seen.columns[1].Name, seen.rows[0][1]}).To(lines("? + ?", "0.3"))
+		f.client("CREATE TABLE t (v text)")
+		f.Expect(f.exec("INSERT INTO t VALUES (? + ?)", tenth, fifth)).To(BeEquivalentTo(1))
+		f.Expect(f.client("TABLE t")).To(lines("0.3"))
+	})
+}
+
+func TestPostgresTakesABindFromBeforeTheYearOne(t *testing.T) {
+	on(t, onlyPostgres, func(f *fixture) {
+		for _, x := range []datatype.Value{value(datatype.Date, "0000-12-31"), value(datatype.Date, "-infinity"), value(datatype.Timestamp, "-0043-03-15T10:00:00.000000Z")} {
+			f.Expect(f.queryWith("SELECT :x", x)).To(row(x.Text))
+		}
+	})
+}
+
 func TestAQueryCannotWrite(t *testing.T) {
 	on(t, everyServer, func(f *fixture) {
 		f.client("CREATE TABLE s (v int); INSERT INTO s VALUES (1);" + f.pick(
@@ -217,6 +256,7 @@ func TestMySQLNeverGetsALocalFile(t *testing.T) {
 func TestMySQLDoesNotCutAGroupConcat(t *testing.T) {
 	on(t, bothMySQLs, func(f *fixture) {
 		f.Expect(f.query("SELECT LENGTH(GROUP_CONCAT(REPEAT('x', 1999))) FROM (" + f.series(1000) + ") s")).To(row("1999999"))
+		f.Expect(f.exec("CREATE TABLE t AS SELECT GROUP_CONCAT(REPEAT('x', 1999)) AS v FROM (" + f.series(1000) + ") s")).To(BeEquivalentTo(1))
 	})
 }
 
@@ -233,6 +273,17 @@ func TestAnAnswerThatMySQLCutShortWithOnlyAWarningFails(t *testing.T) {
 	})
 	on(t, []servers.Server{servers.MariaDB}, func(f *fixture) {
 		f.Expect(errorOf(f.query("SELECT LENGTH(GROUP_CONCAT(REPEAT('x', 9000000))) FROM seq_1_to_2"))).To(failure(fault.QueryFailed, "cut by"))
+	})
+}
+
+func TestMySQLDeletesNothingByAnAnswerThatItCutShort(t *testing.T) {
+	on(t, bothMySQLs, func(f *fixture) {
+		f.client("CREATE TABLE t (v int); INSERT INTO t VALUES (4000)")
+		const unlisted = "v NOT IN (WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 5000) SELECT n FROM r)"
+		f.Expect(errorOf(f.exec("DELETE FROM t WHERE " + unlisted))).To(failure(fault.QueryFailed, "ecursive"))
+		window := source.Table{Name: "t", Mode: v1alpha1.WriteReplace, Window: source.Statement{SQL: unlisted}}
+		f.Expect(errorOf(f.write(window, "SELECT 0 AS v"))).To(failure(fault.WriteFailed, "ecursive"))
+		f.Expect(f.client("SELECT v FROM t")).To(lines("4000"))
 	})
 }
 

@@ -70,10 +70,16 @@ func (t Table) IsView() error {
 	return fault.WriteFailed.Errorf("%s is a view, and replacing its rows would change the tables behind it: name a table", t.Name)
 }
 
-// Cascades is the refusal to replace a table whose rows cannot be deleted without changing another's.
-func (t Table) Cascades(other string) error {
+// Cascades refuses a replace whose deletes a foreign key would carry to rows that must stay. If the
+// referrer is the table itself, those are the rows outside a window.
+func (t Table) Cascades(referrer string, itself bool) error {
+	if itself && t.Window.SQL == "" {
+		return nil
+	} else if itself {
+		referrer = "its rows outside output.where"
+	}
 	return fault.WriteFailed.Errorf("replacing the rows of %s would change %s, through a foreign key with an ON DELETE action: "+
-		"use mode: merge", t.Name, other)
+		"use mode: merge", t.Name, referrer)
 }
 
 // Watched remembers a failure of the rows, to tell it from one of the write.

@@ -104,6 +104,7 @@ var postgresConversions = []conversion{
 	{"'{'", "jsonb", ""},
 	{"'soon'", "interval", ""},
 	{"repeat('n', 64)", "name", ""},
+	{"''", "money", ""},
 }
 
 var mysqlConversions = []conversion{
@@ -120,6 +121,7 @@ var mysqlConversions = []conversion{
 	{"NULL::timestamp", "timestamp not null", ""},
 	{"'😀'", "text character set latin1", ""},
 	{"2", "enum('s','xl')", ""},
+	{"'-0'", "set('s','xl')", ""},
 	{"2", "enum('2','1')", "2"},
 	{"'m'", "enum('s','xl')", ""},
 	{"repeat('x', 255) || ' '", "tinytext", ""},
@@ -168,6 +170,43 @@ func TestARowThatTheTableRefusesFailsTheWholeWrite(t *testing.T) {
 			f.Expect(errorOf(f.replace("t", "SELECT "+columns+" FROM ("+f.series(5000)+") s"))).To(failure(fault.WriteFailed), columns)
 			f.Expect(f.client("SELECT id FROM t")).To(lines("-1"))
 		}
+	})
+}
+
+func TestANullInARequiredColumnIsRefusedUnlessATriggerFillsItIn(t *testing.T) {
+	on(t, bothMySQLs, func(f *fixture) {
+		f.client(`CREATE TABLE t (id int, filled int NOT NULL, required int NOT NULL);
+			CREATE TRIGGER fill BEFORE INSERT ON t FOR EACH ROW SET NEW.filled = COALESCE(NEW.filled, -NEW.id)`)
+		numbers := " FROM (" + f.series(9000) + ") s ORDER BY n"
+		f.Expect(f.replace("t", "SELECT n AS id, NULLIF(n, 5000) AS filled, 1 AS required"+numbers)).To(BeEquivalentTo(9000))
+		f.Expect(errorOf(f.replace("t", "SELECT n AS id, 1 AS filled, NULLIF(n, 5000) AS required"+numbers))).To(failure(fault.WriteFailed, "required"))
+		f.Expect(f.client("SELECT count(*), sum(id), min(filled) FROM t")).To(lines("9000\t40504500\t-5000"))
+	})
+}
+
+func TestAValueForAGeneratedColumnIsRefused(t *testing.T) {
+	on(t, everyServer, func(f *fixture) {
+		f.client("CREATE TABLE t (id int, twice int GENERATED ALWAYS AS (2 * id) STORED, at timestamp DEFAULT CURRENT_TIMESTAMP)")
+		f.Expect(errorOf(f.replace("t", "SELECT 1 AS id, 7 AS twice"))).To(failure(fault.WriteFailed, "twice", "generated"))
+		f.Expect(f.replace("t", "SELECT 1 AS id, now() AS at")).To(BeEquivalentTo(1))
+	})
+}
+
+func TestMySQLsJSONTakesNoNumberThatItWouldRound(t *testing.T) {
+	on(t, []servers.Server{servers.MySQL}, func(f *fixture) {
+		f.client("CREATE TABLE t (doc json)")
+		write := func(doc string) error {
+			rows, err := f.db.Query(f.t.Context(), source.Statement{SQL: "SELECT ? AS doc", Args: []datatype.Value{value(datatype.String, doc)}})
+			f.Expect(err).NotTo(HaveOccurred())
+			defer rows.Close()
+			return errorOf(f.db.Write(f.t.Context(), source.Table{Name: "t"}, rows))
+		}
+		for _, number := range []string{"0.12345678901234567890", "18446744073709551616", "-9223372036854775809", "9007199254740993.0", "1E-400"} {
+			f.Expect(write(`{"\\": [true, ` + number + `]}`)).To(failure(fault.ValueInexact, "doc", number))
+		}
+		f.Expect(write("{")).To(failure(fault.ValueInexact, "doc"))
+		f.Expect(write(`["\"0.12345678901234567890", 18446744073709551615, -9223372036854775808, 1.50000000000000000000, 25E-1, 0e0]`)).To(Succeed())
+		f.Expect(f.client("TABLE t")).To(lines(`["\"0.12345678901234567890", 18446744073709551615, -9223372036854775808, 1.5, 2.5, 0.0]`))
 	})
 }
 
@@ -236,6 +275,16 @@ func TestReplaceTouchesNoOtherTable(t *testing.T) {
 		}
 		f.Expect(f.client("TABLE t ORDER BY v; TABLE parted; TABLE keys")).To(lines("2", "3", "3", "3"))
 		f.Expect(errorOf(f.replace("keys", "SELECT 4 AS v"))).To(failure(fault.WriteFailed, "uses"))
+	})
+}
+
+func TestReplacingAWindowNeverCascadesToTheRowsOutsideIt(t *testing.T) {
+	on(t, and(everyServer, bothFiles[:1]), func(f *fixture) {
+		f.client("CREATE TABLE t (id int PRIMARY KEY, up int, FOREIGN KEY (up) REFERENCES t (id) ON DELETE CASCADE); INSERT INTO t VALUES (1, NULL), (2, 1)")
+		window := source.Table{Name: "t", Mode: v1alpha1.WriteReplace, Window: source.Statement{SQL: "id = 1"}}
+		f.Expect(errorOf(f.write(window, "SELECT 1 AS id"))).To(failure(fault.WriteFailed, "outside"))
+		f.Expect(f.client("SELECT id FROM t ORDER BY id")).To(lines("1", "2"))
+		f.Expect(f.replace("t", "SELECT 3 AS id")).To(BeEquivalentTo(1))
 	})
 }
 

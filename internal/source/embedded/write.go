@@ -31,7 +31,7 @@ type Transaction interface {
 type Description struct {
 	Names, Types []string
 	View         bool
-	// Cascades names another table that would change if this one's rows were deleted.
+	// Cascades names a table to which a delete from this one is carried: itself only if there is no other.
 	Cascades string
 }
 
@@ -103,8 +103,10 @@ func (t *target) replace(rows datatype.Rows) (int64, error) {
 	if t.View {
 		return 0, t.IsView()
 	}
-	if t.Description.Cascades != "" {
-		return 0, t.Table.Cascades(t.Description.Cascades)
+	if referrer := t.Description.Cascades; referrer != "" {
+		if err := t.Table.Cascades(referrer, strings.EqualFold(referrer, t.table)); err != nil {
+			return 0, err
+		}
 	}
 	old := " FROM " + t.quoted
 	if t.Window.SQL != "" {

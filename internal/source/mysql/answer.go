@@ -128,8 +128,9 @@ func (c *conn) ask(sql string) (rows [][]string, err error) {
 
 // prepared is a statement on the server. It goes when the session is reset.
 type prepared struct {
-	id                  uint32
-	columns, parameters int
+	id uint32
+	// parameters have the types that MySQL has derived from their places. MariaDB derives none.
+	columns, parameters []field
 }
 
 func (c *conn) prepare(sql string) (prepared, error) {
@@ -141,11 +142,12 @@ func (c *conn) prepare(sql string) (prepared, error) {
 		return prepared{}, err
 	}
 	p = p[1:]
-	statement := prepared{id: uint32(p.fixed(4)), columns: int(p.fixed(2)), parameters: int(p.fixed(2))}
-	for _, count := range []int{statement.parameters, statement.columns} {
-		if count > 0 && err == nil {
-			_, err = c.receiveFields()
-		}
+	statement, columns, parameters := prepared{id: uint32(p.fixed(4))}, p.fixed(2), p.fixed(2)
+	if parameters > 0 {
+		statement.parameters, err = c.receiveFields()
+	}
+	if columns > 0 && err == nil {
+		statement.columns, err = c.receiveFields()
 	}
 	return statement, err
 }

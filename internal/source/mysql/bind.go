@@ -143,8 +143,8 @@ func (c *conn) executeWith(statement prepared, args []datatype.Value) error {
 }
 
 func (c *conn) execute(statement prepared, p *parameters) error {
-	if p.count != statement.parameters {
-		return fmt.Errorf("the statement has %d placeholders for %d values: write each parameter as :name", statement.parameters, p.count)
+	if p.count != len(statement.parameters) {
+		return fmt.Errorf("the statement has %d placeholders for %d values: write each parameter as :name", len(statement.parameters), p.count)
 	}
 	const noCursor, once, typesFollow = 0, 1, 1
 	body := wire.AppendUint32(append(wire.AppendUint32(nil, statement.id), noCursor), once)

@@ -30,6 +30,9 @@ func (db *database) Exec(ctx context.Context, statement source.Statement) (int64
 		// DDL commits by itself.
 		return 0, source.OutcomeUnknown(err)
 	}
+	if err == nil {
+		err = s.requireWhole(done)
+	}
 	if err == nil && plain {
 		err = s.interrupted()
 	}
@@ -46,7 +49,7 @@ func (s *session) startExec(statement source.Statement) error {
 	if len(statement.Args) == 0 {
 		return s.command(proto.COM_QUERY, []byte(statement.SQL))
 	}
-	prepared, err := s.prepare(statement.SQL)
+	prepared, err := s.prepareFor(statement)
 	if err != nil {
 		return err
 	}

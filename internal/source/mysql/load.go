@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 
 	proto "github.com/go-mysql-org/go-mysql/mysql"
@@ -75,4 +77,26 @@ func appendLine(dst []byte, columns []datatype.Column, vectors []datatype.Vector
 	}
 	dst[len(dst)-1] = '\n'
 	return dst
+}
+
+// untilNull are rows that end once, before the first batch with a NULL in a required column, and then
+// go on. Where a table has a trigger, MySQL's LOAD DATA stores a zero for such a NULL without a warning.
+// INSERT refuses it, or lets a trigger fill it in.
+type untilNull struct {
+	datatype.Rows
+	required []int
+	held     *datatype.Batch
+}
+
+func (u *untilNull) Read(batch *datatype.Batch) error {
+	if u.held != nil {
+		*batch, u.held, u.required = *u.held, nil, nil
+		return nil
+	}
+	err := u.Rows.Read(batch)
+	if err == nil && slices.ContainsFunc(u.required, func(place int) bool { return slices.Contains(batch.Vectors[place].Null, true) }) {
+		u.held, *batch = new(*batch), datatype.Batch{}
+		return io.EOF
+	}
+	return err
 }

@@ -18,8 +18,10 @@ func (s *session) merge(table source.Table, t *target, rows datatype.Rows) (int6
 	waiting, columns := *t, strings.Join(m.Columns, ", ")
 	waiting.name = t.qualifier + source.MergeTable
 	// Its index keeps the joins below from being quadratic when the target has none on the keys.
-	create, like := "CREATE TEMPORARY TABLE "+waiting.name, " SELECT "+columns+" FROM "+t.name+" LIMIT 0"
-	err = s.run(create + " (INDEX (" + strings.Join(m.Keys, ", ") + "))" + like)
+	// A server with sql_require_primary_key wants one even here.
+	create := "CREATE TEMPORARY TABLE " + waiting.name + " (datapipelines_row BIGINT AUTO_INCREMENT PRIMARY KEY"
+	like := ") SELECT " + columns + " FROM " + t.name + " LIMIT 0"
+	err = s.run(create + ", INDEX (" + strings.Join(m.Keys, ", ") + ")" + like)
 	if refusedWith(err, proto.ER_BLOB_KEY_WITHOUT_LENGTH, proto.ER_TOO_LONG_KEY) {
 		err = s.run(create + like)
 	}

@@ -4,18 +4,12 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"slices"
-	"strconv"
-
-	proto "github.com/go-mysql-org/go-mysql/mysql"
+	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
-
-// readSettings keep GROUP_CONCAT from cutting its result, and MariaDB from dropping all but 64 warnings.
-const readSettings = "SET group_concat_max_len = 1073741824 /*M! , max_error_count = 65535 */"
 
 func (db *database) Query(ctx context.Context, statement source.Statement) (source.Rows, error) {
 	return db.query(ctx, statement, false)
@@ -25,7 +19,7 @@ func (db *database) Query(ctx context.Context, statement source.Statement) (sour
 func (db *database) query(ctx context.Context, statement source.Statement, explains bool) (source.Rows, error) {
 	return source.Stream(ctx, func(ctx context.Context) (source.Cursor, error) {
 		// The whole session is read-only, since DDL would end a mere transaction and then run.
-		s, err := db.begin(ctx, statement.Timeout, "SET SESSION TRANSACTION READ ONLY", readSettings)
+		s, err := db.begin(ctx, statement.Timeout, "SET SESSION TRANSACTION READ ONLY")
 		if err != nil {
 			return nil, err
 		}
@@ -48,12 +42,12 @@ type cursor struct {
 }
 
 func (c *cursor) open(statement source.Statement, explains bool) error {
-	prepared, err := c.session.prepare(statement.SQL)
+	prepared, err := c.session.prepareFor(statement)
 	if err != nil {
 		return err
 	}
 	// This also keeps out SELECT INTO OUTFILE and SET GLOBAL, which a read-only session allows.
-	if prepared.columns == 0 && !explains {
+	if len(prepared.columns) == 0 && !explains {
 		return source.ErrNotAQuery
 	}
 	if err := c.session.executeWith(prepared, statement.Args); err != nil {
@@ -63,7 +57,10 @@ func (c *cursor) open(statement source.Statement, explains bool) error {
 	if err == nil && reply.fields == nil {
 		return source.ErrNotAQuery
 	}
-	for _, field := range reply.fields {
+	for i, field := range reply.fields {
+		if len(prepared.columns) == len(reply.fields) && strings.Contains(field.name, "CAST(? AS ") {
+			field.name = prepared.columns[i].name
+		}
 		column, decode := reader(field)
 		column.Native = nativeOf(field)
 		c.columns, c.decoders = append(c.columns, column), append(c.decoders, decode)
@@ -102,26 +99,10 @@ func (c *cursor) Next(vectors []datatype.Vector) (size int, err error) {
 	return len(p), nil
 }
 
-// resultIncomplete is MariaDB's warning that it stopped early, as it does after 1,000 turns of a recursion.
-const resultIncomplete = 1931
-
-// incomplete are the warnings that say that rows are missing, or that a value was cut or became NULL.
-var incomplete = []int{resultIncomplete, proto.ER_CUT_VALUE_GROUP_CONCAT, proto.ER_WARN_ALLOWED_PACKET_OVERFLOWED}
-
 // end gives io.EOF if the rows were all that the query asked for.
-func (c *cursor) end(done answer) (err error) {
-	var warnings [][]string
-	if done.warnings > 0 {
-		if warnings, err = c.session.ask("SHOW WARNINGS"); err != nil {
-			return c.session.failure(fault.QueryFailed, err)
-		}
-	}
-	c.session.reusable = true
-	for _, warning := range warnings {
-		if code, _ := strconv.Atoi(warning[1]); slices.Contains(incomplete, code) {
-			err = fault.QueryFailed.Errorf("the server's answer is incomplete: %s (warning %d); raise that limit on the server, or ask for less", warning[2], code)
-		}
-	}
+func (c *cursor) end(done answer) error {
+	err := c.session.failure(fault.QueryFailed, c.session.requireWhole(done))
+	c.session.reusable = err == nil
 	return cmp.Or(c.session.interrupted(), err, io.EOF)
 }
 

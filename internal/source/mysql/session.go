@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,8 +18,10 @@ import (
 // sessionSettings make values the same on every server, and have it read SQL as sqltext does. Of
 // the server's own modes, only those stay that change what a query means and not how it is read.
 // The network timeouts are long because the other end of a stream may stall; the context bounds it.
+// GROUP_CONCAT would cut its result, and MariaDB drop all but 64 warnings.
 const sessionSettings = `SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 0, completion_type = 0, sql_notes = 0,
 sql_select_limit = 18446744073709551615, net_read_timeout = 86400, net_write_timeout = 86400,
+group_concat_max_len = 1073741824, /*M! max_error_count = 65535, */
 sql_mode = CONCAT_WS(',', 'STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION',
 	IF(FIND_IN_SET('ONLY_FULL_GROUP_BY', @@sql_mode), 'ONLY_FULL_GROUP_BY', NULL),
 	IF(FIND_IN_SET('PIPES_AS_CONCAT', @@sql_mode), 'PIPES_AS_CONCAT', NULL))`
@@ -76,6 +80,26 @@ func (s *session) interrupted() error {
 	default:
 		return nil
 	}
+}
+
+// resultIncomplete is MariaDB's warning that it stopped early, as it does after 1,000 turns of a recursion.
+const resultIncomplete = 1931
+
+// incomplete are the warnings that say that rows are missing, or that a value was cut or became NULL.
+var incomplete = []int{resultIncomplete, proto.ER_CUT_VALUE_GROUP_CONCAT, proto.ER_WARN_ALLOWED_PACKET_OVERFLOWED}
+
+// requireWhole fails on those. Strict mode makes no errors of them in a query, nor in MariaDB's DELETE.
+func (s *session) requireWhole(done answer) error {
+	if done.warnings == 0 {
+		return nil
+	}
+	warnings, err := s.ask("SHOW WARNINGS")
+	for _, warning := range warnings {
+		if code, _ := strconv.Atoi(warning[1]); slices.Contains(incomplete, code) {
+			return fmt.Errorf("the server's answer is incomplete: %s (warning %d); raise that limit on the server, or ask for less", warning[2], code)
+		}
+	}
+	return err
 }
 
 func (s *session) commit(code fault.Code) error {

@@ -23,6 +23,8 @@ type target struct {
 	// columns are quoted.
 	columns []string
 	slots   []datatype.Slot
+	// required has the places of those that neither hold a NULL nor number a row in its place.
+	required []int
 }
 
 // parseTarget spells a table's name anew.
@@ -56,7 +58,14 @@ func (s *session) describe(t *target, table source.Table, columns []datatype.Col
 		return err
 	}
 	for i, place := range places {
-		declared, collation, nullable := described[place][1], described[place][2], described[place][3] == "YES"
+		declared, collation, nullable, extra := described[place][1], described[place][2], described[place][3] == "YES", described[place][6]
+		if strings.Contains(extra, " GENERATED") {
+			// MariaDB's LOAD DATA would drop the values without a warning.
+			return fmt.Errorf("column %q of %s is generated: leave it out of the query", names[place], t.name)
+		}
+		if !nullable && !strings.Contains(extra, "auto_increment") {
+			t.required = append(t.required, i)
+		}
 		slot := slotOf(declared, collation, nullable)
 		if isBit(slot) && columns[i].Layout == datatype.Blob {
 			slot = datatype.Slot{Type: declared, Layout: datatype.Blob}
@@ -85,12 +94,13 @@ const firstDay, lastDay = -719528, 2932896
 
 var (
 	declaration = regexp.MustCompile(`^(\w*)(?:\((\d+))?`)
-	wholeNumber = regexp.MustCompile(`^\s*\+?\d+\s*$`)
+	wholeNumber = regexp.MustCompile(`^\s*[-+]?\d+\s*$`)
 	integerBits = map[string]int{"tinyint": 8, "smallint": 16, "mediumint": 24, "int": 32, "bigint": 64}
 	textBytes   = map[string]int{"tinytext": 1<<8 - 1, "text": 1<<16 - 1, "mediumtext": 1<<24 - 1}
 	plainSlots  = map[string]datatype.Slot{
 		"float": {Layout: datatype.Float32, Finite: true}, "double": {Layout: datatype.Float64, Finite: true},
 		"decimal": {Layout: datatype.Numeric}, "time": {Layout: datatype.Clock},
+		"json": {Layout: datatype.Text, Misreads: roundedNumber},
 		// The server would read 26 as 2026.
 		"year":      {Layout: datatype.Int64, Min: 1901, Max: 2155},
 		"date":      {Layout: datatype.Days, Min: firstDay, Max: lastDay},
@@ -121,8 +131,8 @@ func slotOf(declared, collation string, nullable bool) datatype.Slot {
 		slot.Layout = datatype.Blob
 	case name == "enum", name == "set":
 		// A number that is no member would be taken for the place of one.
-		slot = datatype.Slot{Layout: datatype.Text, Misreads: func(text []byte) bool {
-			return wholeNumber.Match(text) && !strings.Contains(declared, "'"+string(text)+"'")
+		slot = datatype.Slot{Layout: datatype.Text, Misreads: func(text []byte) ([]byte, bool) {
+			return text, wholeNumber.Match(text) && !strings.Contains(declared, "'"+string(text)+"'")
 		}}
 	case name == "char", name == "varchar":
 		slot = datatype.Slot{Layout: datatype.Text, MaxChars: length, Padded: name == "char"}

@@ -44,8 +44,10 @@ func (db *database) Write(ctx context.Context, table source.Table, rows datatype
 // valueErrors are the server's ways to say that a value does not fit. Each names the column.
 var valueErrors = []uint16{
 	proto.ER_WARN_DATA_OUT_OF_RANGE, proto.WARN_DATA_TRUNCATED, proto.ER_TRUNCATED_WRONG_VALUE,
-	proto.ER_TRUNCATED_WRONG_VALUE_FOR_FIELD, proto.ER_DATA_TOO_LONG,
+	proto.ER_TRUNCATED_WRONG_VALUE_FOR_FIELD, proto.ER_DATA_TOO_LONG, invalidJSON,
 }
+
+const invalidJSON = 3140
 
 func (s *session) write(table source.Table, rows datatype.Rows) (count int64, err error) {
 	t, valid := parseTarget(table)
@@ -76,14 +78,18 @@ func (s *session) write(table source.Table, rows datatype.Rows) (count int64, er
 // fill adds the rows in the quickest way that the server allows.
 func (s *session) fill(t *target, rows datatype.Rows) (int64, error) {
 	bulk, err := s.ask("SELECT 1 FROM DUAL WHERE @@local_infile")
-	switch {
-	case err != nil:
+	if err != nil {
 		return 0, err
-	case len(bulk) > 0:
-		return s.load(t, rows)
-	default:
+	} else if len(bulk) == 0 {
 		return s.insert(t, rows)
 	}
+	parted := &untilNull{Rows: rows, required: t.required}
+	loaded, err := s.load(t, parted)
+	if err != nil || parted.held == nil {
+		return loaded, err
+	}
+	inserted, err := s.insert(t, parted)
+	return loaded + inserted, err
 }
 
 func (s *session) replace(table source.Table, t *target, rows datatype.Rows) (int64, error) {
@@ -113,8 +119,11 @@ func (s *session) do(statement source.Statement) error {
 	if err := s.startExec(statement); err != nil {
 		return err
 	}
-	_, err := s.finish(func(payload) {})
-	return err
+	done, err := s.finish(func(payload) {})
+	if err != nil {
+		return err
+	}
+	return s.requireWhole(done)
 }
 
 func (s *session) runAll(statements ...string) error {
@@ -133,20 +142,23 @@ func (t *target) turn() string {
 
 // empty deletes the old rows, which the statement gives from its FROM on. TRUNCATE would commit.
 func (s *session) empty(table source.Table, t *target, old source.Statement) error {
-	referrers, err := s.ask(fmt.Sprintf(`SELECT TABLE_NAME, DELETE_RULE FROM information_schema.REFERENTIAL_CONSTRAINTS
-		WHERE UNIQUE_CONSTRAINT_SCHEMA = %[1]s AND REFERENCED_TABLE_NAME = %[2]s AND NOT (CONSTRAINT_SCHEMA = %[1]s AND TABLE_NAME = %[2]s)`,
-		t.schema, t.table))
+	referrers, err := s.ask(fmt.Sprintf(`SELECT TABLE_NAME, DELETE_RULE, CONSTRAINT_SCHEMA = %[1]s AND TABLE_NAME = %[2]s
+		FROM information_schema.REFERENTIAL_CONSTRAINTS WHERE UNIQUE_CONSTRAINT_SCHEMA = %[1]s AND REFERENCED_TABLE_NAME = %[2]s`, t.schema, t.table))
 	if err != nil {
 		return err
 	}
+	checks := "0"
 	for _, referrer := range referrers {
-		if rule := referrer[1]; rule != "RESTRICT" && rule != "NO ACTION" {
-			return table.Cascades(referrer[0])
+		name, rule, itself := referrer[0], referrer[1], referrer[2] == "1"
+		if err := table.Cascades(name, itself); err != nil && rule != "RESTRICT" && rule != "NO ACTION" {
+			return err
+		} else if !itself {
+			checks = "1"
 		}
 	}
 	// The server hides the foreign keys of tables on which the user has no rights, yet cascades
 	// into them. With checks off it does not.
-	if err := s.runAll(t.turn(), "SET foreign_key_checks = "+strconv.Itoa(min(len(referrers), 1))); err != nil {
+	if err := s.runAll(t.turn(), "SET foreign_key_checks = "+checks); err != nil {
 		return err
 	}
 	if err := s.do(source.Statement{SQL: "DELETE" + old.SQL, Args: old.Args}); err != nil {

@@ -48,6 +48,8 @@ func bind(statement source.Statement) (*bound, error) {
 				return nil, err
 			}
 			value = hex.AppendEncode([]byte(`\x`), content)
+		case arg.Type == datatype.Date, arg.Type == datatype.Timestamp:
+			value = withEra(value, 0)
 		case arg.Type == datatype.BigInteger:
 			if _, err := strconv.ParseInt(arg.Text, 10, 64); err != nil {
 				oid = pgtype.NumericOID

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -140,6 +141,9 @@ func writer(field pgconn.FieldDescription) (datatype.Slot, encoder) {
 		return text, encodeJSONB
 	case pgtype.UUIDOID:
 		return text, encodeUUID
+	case moneyOID:
+		// The server reads a text with no digits as zero.
+		text.Type, text.Misreads = "money", func(text []byte) ([]byte, bool) { return text, !bytes.ContainsAny(text, "0123456789") }
 	case pgtype.NameOID:
 		text.Type, text.MaxBytes = "name", 63
 	case pgtype.QCharOID:

@@ -85,17 +85,17 @@ func (tx *transaction) replace(table source.Table, target *target, rows datatype
 	return count, table.Strays(count, inside)
 }
 
-// cascadeQuery finds another table that a delete from this one, or its partitions, would change.
+// cascadeQuery finds a table to which a delete from this one or its partitions is carried: one of those only if there is no other.
 const cascadeQuery = `
 WITH tree AS (SELECT $1::regclass AS member UNION SELECT relid FROM pg_catalog.pg_partition_tree($1::regclass))
-SELECT conrelid::regclass FROM pg_catalog.pg_constraint
-WHERE contype = 'f' AND confdeltype IN ('c', 'n', 'd') AND confrelid IN (TABLE tree) AND conrelid NOT IN (TABLE tree)
-LIMIT 1`
+SELECT conrelid::regclass, conrelid IN (TABLE tree) AS itself FROM pg_catalog.pg_constraint
+WHERE contype = 'f' AND confdeltype IN ('c', 'n', 'd') AND confrelid IN (TABLE tree)
+ORDER BY itself LIMIT 1`
 
 // turnQuery makes replaces and merges of one table take turns. A table lock would also wait for autovacuum.
 const turnQuery = `SELECT pg_catalog.pg_advisory_xact_lock(pg_catalog.hashtext('datapipelines'), $1::regclass::oid::int)`
 
-// readyToDelete takes the turn of a replace, unless it would change another table.
+// readyToDelete takes the turn of a replace, unless it would change rows that must stay.
 func (tx *transaction) readyToDelete(table source.Table, target *target) error {
 	if target.kind == view {
 		return table.IsView()
@@ -103,12 +103,12 @@ func (tx *transaction) readyToDelete(table source.Table, target *target) error {
 	if _, err := tx.ask(turnQuery, target.name); err != nil {
 		return err
 	}
-	others, err := tx.ask(cascadeQuery, target.name)
+	referrers, err := tx.ask(cascadeQuery, target.name)
+	if err == nil && len(referrers) > 0 {
+		err = table.Cascades(string(referrers[0][0]), string(referrers[0][1]) == "t")
+	}
 	if err != nil {
 		return err
-	}
-	if len(others) > 0 {
-		return table.Cascades(string(others[0][0]))
 	}
 	return tx.run("SET CONSTRAINTS ALL DEFERRED")
 }

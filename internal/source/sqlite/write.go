@@ -40,11 +40,11 @@ func (db database) Write(ctx context.Context, table source.Table, rows datatype.
 }
 
 // describeQuery gives each column's name and type, and with each whether the table is a view, and
-// another table that a delete from it would change.
+// a table to which a delete from it is carried.
 const describeQuery = `
 SELECT c.name, c.type, t.type = 'view', (
-	SELECT o.name FROM sqlite_schema o, pragma_foreign_key_list(o.name) f
-	WHERE o.type = 'table' AND o.name <> t.name AND f."table" = t.name COLLATE NOCASE AND f.on_delete NOT IN ('NO ACTION', 'RESTRICT'))
+	SELECT coalesce(max(nullif(o.name, t.name)), max(o.name)) FROM sqlite_schema o, pragma_foreign_key_list(o.name) f
+	WHERE o.type = 'table' AND f."table" = t.name COLLATE NOCASE AND f.on_delete NOT IN ('NO ACTION', 'RESTRICT'))
 FROM sqlite_schema t, pragma_table_info(t.name) c WHERE lower(?1) IN ('', 'main') AND t.name = ?2 COLLATE NOCASE ORDER BY c.cid`
 
 func (s *session) Describe(schema, table string) (described embedded.Description, err error) {
@@ -78,7 +78,7 @@ func (s *session) Slot(declared string, from datatype.Column) datatype.Slot {
 		// It takes the value as a column that was made for it would.
 		from.Native = ""
 		if slot.Layout = columnOf("", s.Declare(from)).Layout; declared != "" && !strings.EqualFold(declared, "ANY") {
-			slot.Misreads = takenForNumber
+			slot.Misreads = func(text []byte) ([]byte, bool) { return text, takenForNumber(text) }
 		}
 	}
 	if slot.Layout == datatype.Decimal64 || slot.Layout == datatype.Decimal128 {
