@@ -25,22 +25,34 @@ type printed struct {
 	name []string
 }
 
-// assemble turns rendered text into a statement. Slots are filled only now, after the scan, so
-// that nothing in a value or a name can change where a string or a comment ends.
-func assemble(dialect v1alpha1.Dialect, text string, slots []printed, values map[string]datatype.Value) (Statement, error) {
+// scanned is rendered text that is one statement, of a kind that a node may run.
+type scanned struct {
+	dialect v1alpha1.Dialect
+	text    string
+	tokens  []Token
+}
+
+func scanStatement(dialect v1alpha1.Dialect, text string) (*scanned, error) {
 	tokens, err := Scan(dialect, text)
 	if err != nil {
-		return Statement{}, err
+		return nil, err
 	}
 	if tokens, err = single(tokens); err != nil {
-		return Statement{}, err
+		return nil, err
 	}
 	if dialect == v1alpha1.DuckDB && usesFiles(significant(tokens)) {
-		return Statement{}, errors.New("DuckDB reaches no files here; rows come and go through nodes' sources and outputs")
+		return nil, errors.New("DuckDB reaches no files here; rows come and go through nodes' sources and outputs")
 	}
 	if dialect == v1alpha1.Postgres && awaitsRows(tokens) {
-		return Statement{}, errors.New("COPY FROM STDIN would wait for rows that never come; write them with a node's output")
+		return nil, errors.New("COPY FROM STDIN would wait for rows that never come; write them with a node's output")
 	}
+	return &scanned{dialect, text, tokens}, nil
+}
+
+// assemble makes the statement. Slots are filled only now, after the scan, so
+// that nothing in a value or a name can change where a string or a comment ends.
+func (s *scanned) assemble(slots []printed, values map[string]datatype.Value) (Statement, error) {
+	dialect, tokens := s.dialect, s.tokens
 	b := binder{dialect: dialect, tokens: make([]Token, 0, len(tokens)), numbers: map[use]int{}}
 	for i, token := range tokens {
 		switch {

@@ -55,7 +55,14 @@ func (t *Template) Render(dialect v1alpha1.Dialect, values map[string]datatype.V
 	if err != nil {
 		return Statement{}, err
 	}
-	return assemble(dialect, text, slots, values)
+	s := t.latest.Load()
+	if s == nil || s.dialect != dialect || s.text != text {
+		if s, err = scanStatement(dialect, text); err != nil {
+			return Statement{}, err
+		}
+		t.latest.Store(s)
+	}
+	return s.assemble(slots, values)
 }
 
 // Plain gives the template's text if it has no actions.

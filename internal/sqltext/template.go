@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"text/template/parse"
 )
 
@@ -22,6 +23,8 @@ type Template struct {
 	macros map[string]*macro
 	// surveys holds a Survey for each dialect that was asked for.
 	surveys sync.Map
+	// latest is the text that was last rendered. Other values mostly give the same.
+	latest atomic.Pointer[scanned]
 }
 
 // macro is a template's body, or one of its {{ define }} blocks.
