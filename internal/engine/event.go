@@ -44,7 +44,7 @@ type Event struct {
 	Outcome *v1alpha1.Outcome `json:"outcome,omitempty"`
 }
 
-// reporter numbers a run's events. Only the goroutine of Run uses it.
+// reporter numbers a run's events. It is for one goroutine at a time.
 type reporter struct {
 	observe func(Event)
 	seq     int64

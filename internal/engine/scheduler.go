@@ -6,6 +6,7 @@ import (
 	"maps"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -36,7 +37,7 @@ type task struct {
 	known   map[string]datatype.Value
 	lacking plan.Lacking
 
-	// The rest belongs to the task's goroutine until it has been received from finished.
+	// The rest belongs to the task's goroutine until it has ended.
 	took     time.Duration
 	attempts int
 	skipped  bool
@@ -59,9 +60,13 @@ type scheduler struct {
 	slots    int
 	report   *reporter
 	work     func(context.Context, *task) error
+	finished chan *task
+
+	// mutex is held by run except while it waits for a task, which is when progress may be sampled.
+	mutex    sync.Mutex
+	progress *time.Timer
 	ready    []*task
 	running  map[*task]bool
-	finished chan *task
 	provided map[string]datatype.Value
 	// failed is the task whose failure ended the run. cause is why the run ended early, if it did.
 	failed *task
@@ -88,28 +93,42 @@ func newScheduler(p *plan.Plan, report *reporter, work func(context.Context, *ta
 func (s *scheduler) run(ctx context.Context) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	progress := time.NewTicker(progressInterval)
-	defer progress.Stop()
-	for {
-		for ; len(s.ready) > 0 && len(s.running) < s.slots && ctx.Err() == nil; s.ready = s.ready[1:] {
-			s.start(ctx, s.ready[0])
-		}
-		if len(s.running) == 0 {
-			break
-		}
-		select {
-		case t := <-s.finished:
-			s.finish(t, stop)
-		case <-progress.C:
-			s.sample()
-		}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.progress = time.AfterFunc(progressInterval, s.sample)
+	defer s.progress.Stop()
+	for t := s.next(ctx); t != nil; t = s.next(ctx) {
+		s.finish(t, stop)
 	}
 	if ctx.Err() != nil {
 		s.cause = source.Cause(ctx)
 	}
 }
 
-func (s *scheduler) start(ctx context.Context, t *task) {
+// next starts what may start, and gives the first task to end. It is nil if none is running.
+func (s *scheduler) next(ctx context.Context) *task {
+	var alone *task
+	for ; len(s.ready) > 0 && len(s.running) < s.slots && ctx.Err() == nil; s.ready = s.ready[1:] {
+		t := s.ready[0]
+		if s.start(t); len(s.running) == 1 && len(s.ready) == 1 {
+			alone = t
+		} else {
+			go func() { s.finished <- s.perform(ctx, t) }()
+		}
+	}
+	if len(s.running) == 0 {
+		return nil
+	}
+	s.mutex.Unlock()
+	defer s.mutex.Lock()
+	// Nothing can happen before such a task ends, so it needs no goroutine.
+	if alone != nil {
+		return s.perform(ctx, alone)
+	}
+	return <-s.finished
+}
+
+func (s *scheduler) start(t *task) {
 	t.started, s.running[t] = time.Now(), true
 	s.announce(NodeStarted, t)
 	t.lacking = slices.DeleteFunc(slices.Clone(t.Needs), s.met)
@@ -118,22 +137,24 @@ func (s *scheduler) start(ctx context.Context, t *task) {
 	if t.Node != nil {
 		t.known = maps.Clone(s.provided)
 	}
-	go func() {
-		ctx, endSpan := traceNode(ctx, t)
-		defer func() {
-			// One run's bug must not end the others that share its process.
-			if broken := recover(); broken != nil {
-				t.err = fmt.Errorf("panic: %v\n%s", broken, debug.Stack())
-			}
-			t.took = time.Since(t.started)
-			t.stopped = t.err != nil && ctx.Err() != nil && fault.CodeOf(t.err) == fault.CodeOf(source.Cause(ctx))
-			endSpan()
-			s.finished <- t
-		}()
-		if !t.skipped {
-			t.err = s.work(ctx, t)
+}
+
+// perform returns the task once it has ended.
+func (s *scheduler) perform(ctx context.Context, t *task) (ended *task) {
+	ctx, endSpan := traceNode(ctx, t)
+	defer func() {
+		// One run's bug must not end the others that share its process.
+		if broken := recover(); broken != nil {
+			ended, t.err = t, fmt.Errorf("panic: %v\n%s", broken, debug.Stack())
 		}
+		t.took = time.Since(t.started)
+		t.stopped = t.err != nil && ctx.Err() != nil && fault.CodeOf(t.err) == fault.CodeOf(source.Cause(ctx))
+		endSpan()
 	}()
+	if !t.skipped {
+		t.err = s.work(ctx, t)
+	}
+	return t
 }
 
 func (s *scheduler) met(need plan.Need) bool {
@@ -160,7 +181,13 @@ func (s *scheduler) finish(t *task, stop context.CancelCauseFunc) {
 	}
 }
 
+// sample reports the rows of the running tasks, and comes again while there are any.
 func (s *scheduler) sample() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if len(s.running) > 0 {
+		s.progress.Reset(progressInterval)
+	}
 	for _, t := range s.tasks {
 		if rows := t.rows.Load(); s.running[t] && rows != t.reported {
 			t.reported = rows

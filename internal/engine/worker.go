@@ -207,7 +207,7 @@ func (w *worker) read(ctx context.Context, t *task, from string, statement sourc
 		return err
 	}
 	t.columns = len(rows.Columns())
-	ahead := readAhead(datatype.First(t.MaxRows, rows), &t.rows)
+	ahead := &ahead{Rows: datatype.First(t.MaxRows, rows), count: &t.rows}
 	defer ahead.stop(cancel)
 	return consume(ahead)
 }
