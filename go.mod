@@ -15,6 +15,7 @@ require (
 	github.com/duckdb/duckdb-go/v2 v2.20000.0
 	github.com/fluxcd/cli-utils v1.3.0
 	github.com/fluxcd/pkg/ssa v0.78.0
+	github.com/go-json-experiment/json v1.27.2
 	github.com/go-logr/logr v1.4.4
 	github.com/go-mysql-org/go-mysql v1.17.1
 	github.com/google/uuid v1.6.0

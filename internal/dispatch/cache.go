@@ -26,5 +26,5 @@ func CacheOptions(namespaces []string) cache.Options {
 	return options
 }
 
-// executorPods is made once, since making a selector validates its labels, and every call to an endpoint lists pods.
+// executorPods is made once, since making a selector validates its labels.
 var executorPods = labels.SelectorFromSet(ExecutorLabels)

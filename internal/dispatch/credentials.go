@@ -141,7 +141,7 @@ type secretVersion struct {
 }
 
 func (c *Credentials) secret(ctx context.Context, key client.ObjectKey) (map[string][]byte, error) {
-	if seen := SecretMetadata(); c.cache.Get(ctx, key, seen) == nil {
+	if seen := SecretMetadata(); c.cache.Get(ctx, key, seen, client.UnsafeDisableDeepCopy) == nil {
 		if values, kept := c.values.Get(secretVersion{seen.UID, seen.ResourceVersion}); kept {
 			return values.(map[string][]byte), nil
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/cache"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/executor"
@@ -75,7 +76,7 @@ func New(db *record.DB, workspaces *workspace.Directory, authority *pki.Authorit
 	cached, live := workspaces.Cache, workspaces.Live
 	return &Dispatcher{
 		Record: db, Workspaces: workspaces, Credentials: NewCredentials(cached, live),
-		Fleet:     &Fleet{Cache: cached, Live: live, Dialer: executor.NewDialer(authority)},
+		Fleet:     &Fleet{Cache: cached, Live: live, Dialer: executor.NewDialer(authority), pools: cache.NewExpiring()},
 		Heartbeat: heartbeat, StartTimeout: startTimeout,
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/datapipelines-dev/datapipelines/internal/executor"
@@ -25,6 +26,8 @@ const (
 	shunTime = 30 * time.Second
 	// linkLifetime is how long the connections to a pod that is not called are kept.
 	linkLifetime = 10 * time.Minute
+	// poolLifetime is how long reads share one list of a pool's pods.
+	poolLifetime = 50 * time.Millisecond
 )
 
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch
@@ -35,6 +38,7 @@ type Fleet struct {
 	Cache, Live client.Reader
 	Dialer      *executor.Dialer
 
+	pools *cache.Expiring
 	mu    sync.Mutex
 	links map[linkKey]*link
 }
@@ -70,6 +74,18 @@ func (f *Fleet) Pods(ctx context.Context, namespace string) ([]*corev1.Pod, erro
 	slices.SortFunc(pods, func(a, b *corev1.Pod) int {
 		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 	})
+	return pods, err
+}
+
+// pool lists the pods of a namespace's pool that were serving a moment ago. A read may be offered to one that has gone since.
+func (f *Fleet) pool(ctx context.Context, namespace string) ([]*corev1.Pod, error) {
+	if pods, kept := f.pools.Get(namespace); kept {
+		return pods.([]*corev1.Pod), nil
+	}
+	pods, err := f.Pods(ctx, namespace)
+	if pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return !InPool(pod) || !Serving(pod) }); len(pods) > 0 {
+		f.pools.Set(namespace, pods, poolLifetime)
+	}
 	return pods, err
 }
 

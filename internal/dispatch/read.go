@@ -9,8 +9,6 @@ import (
 	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/engine"
@@ -132,7 +130,7 @@ func (d *Dispatcher) readQuickly(ctx context.Context, request *Request, notes *r
 		run.Claim = record.Claim{Executor: pod.name, Ticket: ticket}
 		switch {
 		case ctx.Err() != nil:
-			// An executor stops the run by itself, unless it had answered with a ticket.
+			// The executor has been told, unless it had answered with a ticket.
 			pod.forget(ticket)
 			(&Answer{Run: &run}).end(notes, &engine.Event{Outcome: new(ending(v1alpha1.PhaseAborted, fault.RunAborted.Errorf(unwanted)))})
 			return nil, nil, context.Cause(ctx)
@@ -180,8 +178,8 @@ func (d *Dispatcher) readers(ctx context.Context, request *Request, run *record.
 	if !request.fitsPool(run.MemoryMb) {
 		return nil, nil
 	}
-	pods, err := d.Fleet.Pods(ctx, run.Namespace)
-	for _, pod := range slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return !InPool(pod) || !Serving(pod) }) {
+	pods, err := d.Fleet.pool(ctx, run.Namespace)
+	for _, pod := range pods {
 		if link := d.Fleet.link(pod, run); !link.isShunned() {
 			readers = append(readers, reader{link, pod.Name, link.reading.Load() / readsPerPod})
 		}

@@ -12,12 +12,14 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/engine"
 	"github.com/datapipelines-dev/datapipelines/internal/pki"
-	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
 
 const (
@@ -42,26 +44,28 @@ func NewDialer(authority *pki.Authority) *Dialer {
 type Client struct {
 	url       string
 	transport *http.Transport
-	lines     source.Pool[*line]
+	// asker is the line that reads take, once there has been one.
+	asker   atomic.Pointer[asker]
+	dialing *semaphore.Weighted
 }
 
 // Client sends nothing to a server at the address whose certificate lacks the ServerName.
 func (d *Dialer) Client(address, serverName string) *Client {
-	c := &Client{url: "https://" + address + "/v1/runs", transport: &http.Transport{
+	return &Client{url: "https://" + address + "/v1/runs", dialing: semaphore.NewWeighted(1), transport: &http.Transport{
 		MaxIdleConnsPerHost: idleConnections, IdleConnTimeout: idleTimeout, DisableCompression: true,
 		TLSClientConfig: &tls.Config{
 			MinVersion: tls.VersionTLS13, RootCAs: d.roots, ServerName: serverName,
 			GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return d.certificate() },
 		},
 	}}
-	c.lines.Dial = c.dialLine
-	return c
 }
 
-// Close lets go of the idle connections.
+// Close lets go of the idle connections, and of the line.
 func (c *Client) Close() {
 	c.transport.CloseIdleConnections()
-	c.lines.Close()
+	if a := c.asker.Load(); a != nil {
+		a.close()
+	}
 }
 
 // Reserve sets memory aside for a run, and returns its ticket. It may fail with ErrNoRoom.
@@ -103,7 +107,7 @@ func (c *Client) Follow(ctx context.Context, ticket string, after int64, heartbe
 	}
 	defer body.Close()
 	for frames := bufio.NewReader(body); ; {
-		message, err := readMessage(frames)
+		message, err := readMessage(frames, maxFrame)
 		if err != nil {
 			return err
 		}
@@ -117,21 +121,14 @@ func (c *Client) Follow(ctx context.Context, ticket string, after int64, heartbe
 	}
 }
 
-func readMessage(r io.Reader) (Message, error) {
-	kind, payload, err := readFrame(r)
-	if err != nil {
-		return Message{}, err
-	}
-	return messageOf(kind, payload)
-}
-
-func messageOf(kind frameKind, payload []byte) (message Message, err error) {
+func readMessage(r io.Reader, limit int) (message Message, err error) {
+	kind, payload, err := readFrame(r, limit)
 	switch {
-	case kind == frameHeartbeat:
+	case err != nil, kind == frameHeartbeat:
 	case kind == frameEvent:
-		err = json.Unmarshal(payload, &message.Event)
+		err = decode(payload, &message.Event)
 	case kind == frameColumns:
-		err = json.Unmarshal(payload, &message.Columns)
+		err = decode(payload, &message.Columns)
 	case kind == frameChunk && len(payload) > 4:
 		message.Rows, message.Batch = int64(binary.LittleEndian.Uint32(payload)), payload[4:]
 	default:

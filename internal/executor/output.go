@@ -26,8 +26,9 @@ type output struct {
 	samples map[string]int64
 	// grown is closed, and replaced, at each event.
 	grown chan struct{}
-	// ended is closed at the last.
+	// ended is closed at the last, and then atEnd is called if it is set.
 	ended chan struct{}
+	atEnd func()
 
 	// The result's frames are written before the last event, and read after it. They are held, or else
 	// spilled to a file that has no name, so that it goes with the process.
@@ -41,6 +42,12 @@ func newOutput() *output {
 }
 
 func (o *output) observe(event engine.Event) {
+	if o.add(event); event.Outcome != nil && o.atEnd != nil {
+		o.atEnd()
+	}
+}
+
+func (o *output) add(event engine.Event) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if event.Type == engine.NodeProgress {

@@ -60,33 +60,39 @@ const (
 	frameColumns   frameKind = 'c' // the result's columns, as JSON
 	frameChunk     frameKind = 'b' // a 32-bit count of rows, and their batch
 
-	// A read is asked for with one of the first two, and answered with the result and the last event, or one of the others.
+	// On a line, a client sends the first three. Each read is answered with one of the others.
 	frameRead       frameKind = 'r' // an Assignment, as JSON
 	frameReadOrWait frameKind = 'w' // the same, which waits for room
+	frameAbandon    frameKind = 'a' // nothing: the read is no longer wanted
+	frameWhole      frameKind = 'o' // the frames of the result and of the last event
 	frameTicket     frameKind = 't' // the ticket under which the run goes on
 	frameNoRoom     frameKind = 'n' // nothing
+	frameRefused    frameKind = 'x' // nothing: the plan cannot be read, or writes, or was abandoned
 
 	frameHeader = 5
 	// maxFrame is the most that PostgreSQL stores in one value.
 	maxFrame = 1 << 30
 )
 
+func appendHeader(to []byte, kind frameKind, size int) []byte {
+	return binary.LittleEndian.AppendUint32(append(to, byte(kind)), uint32(size))
+}
+
 func writeFrame(w io.Writer, kind frameKind, payload []byte) error {
-	header := binary.LittleEndian.AppendUint32([]byte{byte(kind)}, uint32(len(payload)))
-	if _, err := w.Write(header); err != nil {
+	if _, err := w.Write(appendHeader(nil, kind, len(payload))); err != nil {
 		return err
 	}
 	_, err := w.Write(payload)
 	return err
 }
 
-func readFrame(r io.Reader) (frameKind, []byte, error) {
+func readFrame(r io.Reader, limit int) (frameKind, []byte, error) {
 	var header [frameHeader]byte
 	if _, err := io.ReadFull(r, header[:]); err != nil {
 		return 0, nil, err
 	}
 	size := int64(binary.LittleEndian.Uint32(header[1:]))
-	if size > maxFrame {
+	if size > int64(limit) {
 		return 0, nil, fmt.Errorf("a frame of %d bytes is too long", size)
 	}
 	payload := make([]byte, size)

@@ -4,69 +4,97 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"net/http"
+	"sync"
 	"time"
 )
 
-// handleReads turns a connection into a line, and serves its reads until it is closed.
-func (rs *runs) handleReads(w http.ResponseWriter, _ *http.Request) {
+// handleLine turns a connection into a line, and serves its reads until it is closed.
+func (rs *runs) handleLine(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Connection", "Upgrade")
-	w.Header().Set("Upgrade", readProtocol)
+	w.Header().Set("Upgrade", lineProtocol)
 	w.WriteHeader(http.StatusSwitchingProtocols)
 	conn, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		return
 	}
-	defer conn.Close()
-	// Reading on while a run is under way is what notices a client that has hung up.
+	l := newLine(conn, buffered)
+	defer l.close()
 	ctx, hungUp := context.WithCancel(context.Background())
-	asked := make(chan frame)
-	go func() {
-		defer close(asked)
-		defer hungUp()
-		for kind, payload, err := readFrame(buffered); err == nil; kind, payload, err = readFrame(buffered) {
-			asked <- frame{kind, payload}
+	defer hungUp()
+	hands := make(crew)
+	defer close(hands)
+	var underWay sync.Map // of context.CancelFunc, by number
+	for kind, number, content, err := l.receive(maxAssignment); err == nil; kind, number, content, err = l.receive(maxAssignment) {
+		if kind == frameAbandon {
+			if abandon, found := underWay.Load(number); found {
+				abandon.(context.CancelFunc)()
+			}
+			continue
 		}
-	}()
-	for request := range asked {
 		// What writes must be claimed before it starts.
-		if assignment, err := decodeAssignment(bytes.NewReader(request.payload)); err != nil || len(assignment.Plan.Writes) > 0 {
-			conn.Close()
-		} else {
-			rs.read(ctx, conn, assignment, request.kind == frameReadOrWait)
+		assignment, err := decodeAssignment(content)
+		if err != nil || len(assignment.Plan.Writes) > 0 {
+			l.send(frameRefused, number, nil)
+			continue
 		}
+		ctx, abandon := context.WithCancel(ctx)
+		underWay.Store(number, abandon)
+		hands.take(func() {
+			rs.read(ctx, assignment, kind == frameReadOrWait, func(answer frame) {
+				l.send(answer.kind, number, answer.content)
+				underWay.Delete(number)
+				abandon()
+			})
+		})
 	}
 }
 
-type frame struct {
-	kind    frameKind
-	payload []byte
+// crew gives a job to a goroutine that is idle, if there is one: growing a new stack is a tenth of a small read.
+// They end when it is closed.
+type crew chan func()
+
+func (c crew) take(job func()) {
+	select {
+	case c <- job:
+	default:
+		go func() {
+			for more := true; more; job, more = <-c {
+				job()
+			}
+		}()
+	}
 }
 
-// read answers one. A client that does not get its answer has hung up.
-func (rs *runs) read(ctx context.Context, w io.Writer, assignment *Assignment, wait bool) {
+// read carries one out, and answers once: when it ends, or when QuickTime is over. Up to then, ending ctx stops it.
+func (rs *runs) read(ctx context.Context, assignment *Assignment, wait bool, answer func(frame)) {
 	ticket, err := rs.reserve(assignment)
 	if err != nil && wait {
 		ticket, err = rs.awaitRoom(ctx, assignment)
 	}
 	if err != nil {
-		_ = writeFrame(w, frameNoRoom, nil)
+		answer(frame{kind: frameNoRoom})
 		return
 	}
-	run, patience := rs.start(ticket, false), time.NewTimer(QuickTime)
-	defer patience.Stop()
-	select {
-	case <-run.ended:
-	case <-patience.C:
-	case <-ctx.Done():
+	run, execute := rs.start(ticket, false)
+	wanted := context.AfterFunc(ctx, func() { rs.release(ticket) })
+	conclude := func() {
+		if !wanted() {
+			answer(frame{kind: frameRefused})
+		} else if frames, whole := run.atOnce(); whole {
+			answer(frame{frameWhole, frames})
+			rs.release(ticket)
+		} else {
+			answer(frame{frameTicket, []byte(ticket)})
+		}
 	}
-	if answer, whole := run.atOnce(); whole {
-		_, _ = w.Write(answer)
-	} else if ctx.Err() == nil && writeFrame(w, frameTicket, []byte(ticket)) == nil {
-		return
+	patience := time.AfterFunc(QuickTime, conclude)
+	run.atEnd = func() {
+		if patience.Stop() {
+			conclude()
+		}
 	}
-	rs.release(ticket)
+	execute()
 }
 
 // awaitRoom reserves a run once others have made room for it.
@@ -105,6 +133,6 @@ func (o *output) atOnce() (frames []byte, whole bool) {
 		last.Children = append(last.Children, event.Children...)
 	}
 	var answer bytes.Buffer
-	whole = o.spilled == nil && o.send(&answer, &last) == nil
+	whole = o.spilled == nil && o.send(&answer, &last) == nil && answer.Len() <= maxRead
 	return answer.Bytes(), whole
 }

@@ -86,20 +86,19 @@ func (rs *runs) reserve(assignment *Assignment) (ticket string, err error) {
 	return ticket, nil
 }
 
-// start returns the ticket's run, which it starts unless that has happened. It is nil if unknown.
-func (rs *runs) start(ticket string, claimed bool) *run {
+// start returns the ticket's run, which is nil if unknown. Its first caller also gets execute, and must call it.
+func (rs *runs) start(ticket string, claimed bool) (r *run, execute func()) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	r := rs.byTicket[ticket]
-	if r == nil || r.released {
-		return nil
+	if r = rs.byTicket[ticket]; r == nil || r.released {
+		return nil, nil
 	}
 	r.touched, r.claimed = time.Now(), claimed
-	if r.stage == reserved {
-		go rs.execute(ticket, r, r.assignment)
+	if assignment := r.assignment; r.stage == reserved {
+		execute = func() { rs.execute(ticket, r, assignment) }
 		r.stage, r.assignment = running, nil
 	}
-	return r
+	return r, execute
 }
 
 func (rs *runs) execute(ticket string, r *run, assignment *Assignment) {

@@ -21,7 +21,8 @@ func TestAReservationThatNobodyComesForGivesItsMemoryBack(t *testing.T) {
 	g.Expect(err).To(MatchError(ErrNoRoom))
 
 	rs.expire(time.Now().Add(2 * keepReserved))
-	g.Expect(rs.start(ticket, true)).To(BeNil())
+	forgotten, _ := rs.start(ticket, true)
+	g.Expect(forgotten).To(BeNil())
 	g.Expect(rs.reserve(nothing())).NotTo(BeEmpty())
 }
 
@@ -29,7 +30,8 @@ func TestDrainingWaitsForAFinishedRunToBeStoredButNotForEver(t *testing.T) {
 	g, rs := NewWithT(t), newRuns(Settings{})
 	ticket, err := rs.reserve(nothing())
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(rs.start(ticket, true)).NotTo(BeNil())
+	_, execute := rs.start(ticket, true)
+	go execute()
 	rs.drain()
 
 	_, err = rs.reserve(nothing())

@@ -2,7 +2,6 @@ package executor
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -81,26 +80,16 @@ func probeRoutes() http.Handler {
 func (rs *runs) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/runs", rs.handleReserve)
-	mux.HandleFunc("POST /v1/runs/reads", rs.handleReads)
+	mux.HandleFunc("POST /v1/runs/line", rs.handleLine)
 	mux.HandleFunc("POST /v1/runs/{ticket}/follow", rs.handleFollow)
 	mux.HandleFunc("POST /v1/runs/{ticket}/cancel", rs.handleCancel)
 	mux.HandleFunc("DELETE /v1/runs/{ticket}", func(_ http.ResponseWriter, r *http.Request) { rs.release(r.PathValue("ticket")) })
 	return mux
 }
 
-func decodeAssignment(text io.Reader) (*Assignment, error) {
-	var assignment Assignment
-	decoder := json.NewDecoder(text)
-	// During an upgrade, an old executor must not run a plan of which it would pass over a part.
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&assignment); err != nil || assignment.Plan == nil {
-		return nil, errors.New("this executor cannot read the plan")
-	}
-	return &assignment, nil
-}
-
 func (rs *runs) handleReserve(w http.ResponseWriter, r *http.Request) {
-	assignment, err := decodeAssignment(http.MaxBytesReader(w, r.Body, maxAssignment))
+	text, _ := io.ReadAll(http.MaxBytesReader(w, r.Body, maxAssignment)) // A part of it cannot be decoded.
+	assignment, err := decodeAssignment(text)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
@@ -127,10 +116,12 @@ func (rs *runs) handleFollow(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "after or heartbeat is missing", http.StatusBadRequest)
 		return
 	}
-	run := rs.start(r.PathValue("ticket"), true)
+	run, execute := rs.start(r.PathValue("ticket"), true)
 	if run == nil {
 		w.WriteHeader(http.StatusGone)
 		return
+	} else if execute != nil {
+		go execute()
 	}
 	_ = run.stream(r.Context(), w, after, heartbeat) // The caller sees that the last event is missing.
 }
