@@ -168,10 +168,11 @@ func (s *Stream) send(ctx context.Context, yield func(Event) bool) error {
 
 func (s *Stream) refresh(ctx context.Context) error {
 	run, err := s.call.Record.Run(ctx, s.Run.Workspace, string(s.Run.ID))
-	if err == nil {
-		s.Run = run
+	if err != nil {
+		return err
 	}
-	return err
+	s.Run = run
+	return s.call.withhold(ctx, run)
 }
 
 func (s *Stream) sendData(ctx context.Context, id int64, about About, yield func(Event) bool) error {

@@ -44,7 +44,7 @@ type Execution struct {
 	Hash          string                          `json:"hash,omitempty"`
 	Draft         bool                            `json:"draft,omitempty"`
 	Rehearsal     bool                            `json:"rehearsal,omitempty"`
-	Parameters    map[string]apiextensionsv1.JSON `json:"parameters,omitempty"`
+	Parameters    map[string]apiextensionsv1.JSON `json:"parameters,omitempty" doc:"Those of another's child run are given to authors only."`
 	RequestedBy   string                          `json:"requested_by"`
 	CorrelationID string                          `json:"correlation_id"`
 	CreatedAt     time.Time                       `json:"created_at"`
@@ -90,12 +90,18 @@ func (c *Call) listRuns(ctx context.Context, in *runFilter) (list List[Execution
 	}
 	filter.Offset, filter.Limit = offset, limit+1
 	runs, err := c.Record.Runs(ctx, c.workspace.UID, filter)
+	if err == nil {
+		err = c.withhold(ctx, runs...)
+	}
+	if err != nil {
+		return list, err
+	}
 	executions := make([]Execution, len(runs))
 	for i, run := range runs {
 		executions[i] = executionOf(run)
 		executions[i].Nodes, executions[i].Checks = nil, nil
 	}
-	return firstOf(executions, limit), err
+	return firstOf(executions, limit), nil
 }
 
 // confine leaves out of a list the runs that the caller may not see. It fails if it asks for no others.
@@ -137,6 +143,22 @@ func (c *Call) maySee(ctx context.Context, root record.RunKind, owner string) er
 	}
 }
 
+// withhold takes the parameters out of others' children, unless the caller is an author. An Execution
+// shows only the values that were given, but its nodes may pass its caller's on.
+func (c *Call) withhold(ctx context.Context, runs ...*record.Run) error {
+	others := slices.DeleteFunc(slices.Clone(runs), func(run *record.Run) bool { return run.Kind != record.KindChild || run.RequestedBy == c.User })
+	if len(others) == 0 {
+		return nil
+	}
+	if err := c.require(ctx, access.RunDrafts); fault.CodeOf(err) != fault.Forbidden {
+		return err
+	}
+	for _, run := range others {
+		run.Parameters = nil
+	}
+	return nil
+}
+
 func (c *Call) ownOr(ctx context.Context, owner string, permission access.Permission) error {
 	if owner == c.User {
 		return nil
@@ -173,7 +195,10 @@ func (c *Call) findRun(ctx context.Context, idOrName string) (*record.Run, error
 			run = c.pending(execution)
 		}
 	}
-	return run, c.maySee(ctx, cmp.Or(run.Root, run.Kind), run.RequestedBy)
+	if err := c.maySee(ctx, cmp.Or(run.Root, run.Kind), run.RequestedBy); err != nil {
+		return nil, err
+	}
+	return run, c.withhold(ctx, run)
 }
 
 // findExecution is nil when there is none.

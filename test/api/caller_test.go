@@ -117,7 +117,7 @@ func TestAChildIsSeenOnlyByThoseWhoMaySeeItsRoot(t *testing.T) {
 	viewer, author := s.person("viewer"), s.person("author")
 
 	const children = "GET /executions?kind=child"
-	s.Expect(viewer.must(children).text("items.*.parameters.least")).To(Equal(`["1"]`))
+	s.Expect(viewer.must(children).text("items.*.pipeline.id")).To(Equal(`["sales/by_id"]`))
 	all := author.must(children).at("items")
 	for _, child := range []tree{all.at("1"), all.at("2")} {
 		s.Expect(child.text("parameters")).To(ContainSubstring("4242"))
@@ -132,4 +132,28 @@ func TestAChildIsSeenOnlyByThoseWhoMaySeeItsRoot(t *testing.T) {
 	s.Expect(viewer.must(children).text("items")).To(Equal("[]"))
 	s.Expect(viewer.call("GET /executions/" + all.text("1.id"))).To(refused(403, "auth.permission.denied"))
 	s.admin.must("GET /executions/" + all.text("1.id"))
+}
+
+func TestAViewerSeesAnothersChildWithoutItsParameters(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.release("parent", `parameters: {whose: {type: INTEGER, fromCaller: {attribute: customer_id}}},
+		nodes: [{id: child, type: PIPELINE, pipeline: {id: sales/by_id, version: 1}, parameters: {least: "${whose}"}, output: {target: caller}}]`)
+	program, _ := s.key("program", `"kind": "api", "attributes": {"customer_id": "987654321"}`)
+	parent := program.must("POST /pipelines/test.parent/run", "{}").at("execution")
+	child := "GET /executions/" + parent.text("nodes.0.child")
+	viewer, author := s.person("viewer"), s.person("author")
+	agent, _ := s.key("agent", `"kind": "mcp", "role": "author"`)
+
+	for _, route := range []string{"GET /executions?kind=child", child, child + "/events"} {
+		s.Expect(viewer.must(route).Body).To(And(ContainSubstring("sales/by_id"), Not(ContainSubstring("987654321"))), route)
+		s.Expect(author.must(route).Body).To(ContainSubstring("987654321"), route)
+		s.Expect(program.must(route).Body).To(ContainSubstring("987654321"), route)
+	}
+	for _, route := range []string{"", "/events"} {
+		s.Expect(viewer.must("GET /executions/" + parent.text("id") + route).Body).NotTo(ContainSubstring("987654321"))
+	}
+	s.Expect(viewer.call(child + "/result")).To(refused(403, "auth.permission.denied"))
+	s.Expect(agent.tool("executions_list", `{"kind": "child"}`).text("items")).To(Equal("[]"))
+	s.Expect(agent.tool("executions_get", fmt.Sprintf(`{"id": %q}`, parent.text("nodes.0.child"))).Code).To(Equal("auth.permission.denied"))
 }
