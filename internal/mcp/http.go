@@ -3,6 +3,7 @@ package mcp
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -41,13 +42,18 @@ func (s *Server) ServeLocal(w http.ResponseWriter, r *http.Request, request app.
 		Params struct{ RequestID json.RawMessage }
 	}
 	_ = json.Unmarshal(body, &message) // The library says what is wrong with it.
-	// Without sessions the library knows a call by its id alone, and would cancel anyone's.
-	if message.Method == protocol.MethodNotificationCancelled {
-		s.calls.cancel(callID{request.User, string(message.Params.RequestID)})
+	// A session only tells a key's clients apart, and no replica keeps it. The library is told of
+	// none, so it knows a call by its id alone, and would cancel anyone's.
+	session := r.Header.Get(server.HeaderKeySessionID)
+	switch message.Method {
+	case protocol.MethodInitialize:
+		w.Header().Set(server.HeaderKeySessionID, rand.Text())
+	case protocol.MethodNotificationCancelled:
+		s.calls.cancel(callID{request.User, session, string(message.Params.RequestID)})
 		w.WriteHeader(http.StatusAccepted)
 		return nil
 	}
-	r = r.Clone(context.WithValue(asAgent(r.Context(), request), callKey{}, callID{request.User, string(message.ID)}))
+	r = r.Clone(context.WithValue(asAgent(r.Context(), request), callKey{}, callID{request.User, session, string(message.ID)}))
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	r.Header.Del(server.HeaderKeySessionID)
 	w.Header().Set("X-Accel-Buffering", "no")
@@ -58,7 +64,7 @@ func (s *Server) ServeLocal(w http.ResponseWriter, r *http.Request, request app.
 type callKey struct{}
 
 // callID is all that tells one call over HTTP from another.
-type callID struct{ user, id string }
+type callID struct{ user, session, id string }
 
 // calls are those that are under way on this replica.
 type calls struct {
@@ -71,7 +77,7 @@ type call struct {
 	stop context.CancelCauseFunc
 }
 
-// begin makes a call one that its own key can cancel, until end.
+// begin makes a call one that its own client can cancel, until end.
 func (cs *calls) begin(ctx context.Context) (_ context.Context, end func()) {
 	c := &call{}
 	c.callID, _ = ctx.Value(callKey{}).(callID)
@@ -87,12 +93,13 @@ func (cs *calls) begin(ctx context.Context) (_ context.Context, end func()) {
 	}
 }
 
-// cancel does nothing if two clients of one key have each a call with the id.
+// cancel does nothing without a session, since the call with that id may be another client's.
 func (cs *calls) cancel(id callID) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	meant := slices.DeleteFunc(slices.Clone(cs.running), func(c *call) bool { return c.callID != id })
-	if len(meant) == 1 {
-		meant[0].stop(app.ErrCancelled)
+	for _, c := range cs.running {
+		if c.callID == id && id.session != "" {
+			c.stop(app.ErrCancelled)
+		}
 	}
 }

@@ -102,7 +102,7 @@ func TestTheConformanceScenariosThatFitAnyServerPass(t *testing.T) {
 	suite := inAgentFolder(exec.CommandContext(t.Context(), "node_modules/.bin/conformance", "server", "--url", withKey.URL+"/mcp"))
 	printed, _ := suite.CombinedOutput()
 	_, summary, _ := strings.Cut(string(printed), "SUMMARY")
-	for _, scenario := range []string{"server-initialize", "ping", "tools-list", "resources-list", "dns-rebinding-protection"} {
+	for _, scenario := range []string{"server-initialize", "ping", "tools-list", "resources-list", "dns-rebinding-protection", "server-sse-multiple-streams"} {
 		s.Expect(summary).To(ContainSubstring("✓ "+scenario+":"), string(printed))
 	}
 }
@@ -116,7 +116,7 @@ func TestEachProtocolVersionIsSpokenWithoutASession(t *testing.T) {
 		hello := agent.must("POST //mcp", `{"jsonrpc": "2.0", "id": 1, "method": "initialize",
 			"params": {"protocolVersion": %q, "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}}`, version)
 		s.Expect(parse(hello.Body).text("result.protocolVersion")).To(Equal(version))
-		s.Expect(hello.Header).NotTo(HaveKey("Mcp-Session-Id"))
+		agent.with("Mcp-Protocol-Version", version).must("POST //mcp", `{"jsonrpc": "2.0", "id": 2, "method": "ping"}`)
 	}
 	called := agent.with("Mcp-Protocol-Version", "2026-07-28").with("Mcp-Method", "tools/call").with("Mcp-Name", "pipelines_list").
 		must("POST //mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "pipelines_list", "_meta": {

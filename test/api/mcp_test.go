@@ -14,22 +14,38 @@ func (s *site) agent(name string) caller {
 	return agent.with("Content-Type", "application/json").with("Accept", "application/json, text/event-stream")
 }
 
-func TestAnAgentCancelsOnlyItsOwnCall(t *testing.T) {
+// connected is a client of its own, which has been through the protocol's greeting.
+func (c caller) connected() caller {
+	c.t.Helper()
+	hello := c.must("POST //mcp", `{"jsonrpc": "2.0", "id": 1, "method": "initialize",
+		"params": {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}}`)
+	return c.with("Mcp-Session-Id", hello.Header.Get("Mcp-Session-Id"))
+}
+
+func TestAClientCancelsOnlyItsOwnCall(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	first, second := s.agent("first"), s.agent("second")
-	// The clients of all agents count their requests from the same number.
+	shared := s.agent("shared")
+	first, second, idle := shared.connected(), shared.connected(), shared.connected()
+	otherKey := s.agent("other").with("Mcp-Session-Id", second.header["Mcp-Session-Id"])
+	// All clients count their requests from the same number.
 	const execute = `{"jsonrpc": "2.0", "id": 7, "method": "tools/call",
 		"params": {"name": "pipelines_execute", "arguments": {"id": "test/gated"}, "_meta": {"progressToken": 1}}}`
-	first.stream("POST //mcp", execute)
+	const cancel = `{"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 7}}`
 	kept := second.stream("POST //mcp", execute)
-	cancelled := first.call("POST //mcp", `{"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 7}}`)
-	s.Expect(cancelled).To(And(HaveField("Status", http.StatusAccepted), HaveField("Body", "")))
+	idle.call("POST //mcp", cancel)
+	otherKey.call("POST //mcp", cancel)
+	keptWithoutSession := shared.stream("POST //mcp", execute)
+	shared.call("POST //mcp", cancel)
+	first.stream("POST //mcp", execute)
+	s.Expect(first.call("POST //mcp", cancel)).To(And(HaveField("Status", http.StatusAccepted), HaveField("Body", "")))
 
-	s.Eventually(func() string { return first.tool("executions_list", "{}").text("items.0.phase") }).Should(Equal("ABORTED"))
+	s.Eventually(func() string { return shared.tool("executions_list", "{}").text("items.0.phase") }).Should(Equal("ABORTED"))
 	s.openGate()
-	messages := kept.rest()
-	s.Expect(messages[len(messages)-1].text("result.structuredContent.result.rows")).To(Equal("[[1]]"))
+	for _, messages := range [][]event{kept.rest(), keptWithoutSession.rest()} {
+		s.Expect(messages[len(messages)-1].text("result.structuredContent.result.rows")).To(Equal("[[1]]"))
+	}
+	first.must("DELETE //mcp")
 }
 
 func TestMCPRefusesAsItsSpecificationSays(t *testing.T) {
