@@ -42,15 +42,27 @@ type graphPart struct {
 	Around string `json:"around,omitempty" doc:"A node's name."`
 }
 
+// maxViewNodes is several times the graph of 5,000 pipelines.
+const maxViewNodes = 100_000
+
 func getGraph(of graphs, in *graphPart) (explain.View, error) {
-	if in.Around == "" {
+	view, err := viewOf(of, in.Around)
+	if len(view.Nodes) > maxViewNodes {
+		return explain.View{}, fault.GraphTooLarge.Errorf(
+			"that is %d nodes, and an answer has %d at most: find a node with graph_search and give it as around, or use dp graph", len(view.Nodes), maxViewNodes)
+	}
+	return view, err
+}
+
+func viewOf(of graphs, around string) (explain.View, error) {
+	if around == "" {
 		return of.outlines().View(), nil
 	}
-	g, err := of.around(in.Around)
+	g, err := of.around(around)
 	if err != nil {
 		return explain.View{}, err
 	}
-	node, err := g.Find(in.Around)
+	node, err := g.Find(around)
 	if err != nil {
 		return explain.View{}, err
 	}

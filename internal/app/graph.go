@@ -8,6 +8,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/pipelines"
 	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
+	"github.com/datapipelines-dev/datapipelines/internal/project"
 )
 
 // GraphChoice chooses the bodies that a workspace's graph is made of.
@@ -41,11 +42,11 @@ func (w workspaceGraphs) around(nodes ...string) (*explain.Graph, error) {
 func (w workspaceGraphs) outlines() explain.Outlines { return w.Outlines([2]any{w.Name, w.drafts}) }
 
 // wholeGraph is a project's on disk, which is read already.
-type wholeGraph struct{ *explain.Graph }
+type wholeGraph struct{ *project.State }
 
 func (g wholeGraph) around(...string) (*explain.Graph, error) { return g.Graph, nil }
 
-func (g wholeGraph) outlines() explain.Outlines { return explain.Outlines{g.Outline()} }
+func (g wholeGraph) outlines() explain.Outlines { return explain.Outlines{g.Outlined()} }
 
 // readPipelines is what an operation on the graph needs first. The graph needs more.
 var readPipelines = access.Read(v1alpha1.FamilyOf(v1alpha1.KindPipeline))
@@ -67,7 +68,7 @@ func defineOnGraph[In interface{ withDrafts() bool }, Out any](op Operation, ans
 		if err != nil {
 			return out, err
 		}
-		return answer(wholeGraph{state.Graph}, in)
+		return answer(wholeGraph{state}, in)
 	})
 }
 
@@ -84,12 +85,16 @@ func aboutNode[In interface{ node() string }, Out any](answer func(*explain.Grap
 
 // holdings reads all that the graph is made of, for a caller who may.
 func (c *Call) holdings(ctx context.Context) (*lifecycle.Holdings, error) {
+	if err := c.requireHoldings(ctx); err != nil {
+		return nil, err
+	}
+	return c.reader().Holdings(ctx, c.Namespace)
+}
+
+func (c *Call) requireHoldings(ctx context.Context) error {
 	needed := []access.Permission{access.ReadWorkspace, access.ReadDatasources, access.ReadEndpoints, access.ReadSchedules, access.ReadLakeTables}
 	for _, family := range v1alpha1.Families {
 		needed = append(needed, access.Read(family), access.ReadVersions(family))
 	}
-	if err := c.require(ctx, needed...); err != nil {
-		return nil, err
-	}
-	return c.reader().Holdings(ctx, c.Namespace)
+	return c.require(ctx, needed...)
 }

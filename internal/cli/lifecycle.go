@@ -34,7 +34,7 @@ func onID(cmd *cobra.Command, run func(cmd *cobra.Command, id subject, args []st
 	var kind string
 	cmd.Flags().StringVar(&kind, "kind", "", "the `kind`, such as template, where several have this id")
 	return onCluster(cmd, func(cmd *cobra.Command, cluster *cluster, args []string) (err error) {
-		id := subject{Client: lifecycle.NewClient(cluster, cluster.namespace), cluster: cluster}
+		id := subject{Client: cluster.lifecycle(cmd), cluster: cluster}
 		if id.Name, err = id.Find(cmd.Context(), kind, args[0]); err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/dbt"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/pipelines"
-	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/manifest"
 	"github.com/datapipelines-dev/datapipelines/internal/project"
 	"github.com/datapipelines-dev/datapipelines/internal/result"
@@ -69,11 +69,14 @@ func (f *projectFlags) open(cmd *cobra.Command, nodes ...string) (*explain.Proje
 	if err != nil {
 		return nil, fmt.Errorf("%w\nfor files, give -f PATH or --project DIR", err)
 	}
-	holdings, err := lifecycle.NewClient(cluster, cluster.namespace).Holdings(cmd.Context())
+	contents, err := cluster.lifecycle(cmd).Contents(cmd.Context(), f.drafts, nodes...)
+	if fault.CodeOf(err) == fault.GraphNodeNotFound {
+		err = f.notFound(cmd, &explain.Graph{}, err)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return loadAround(holdings.Contents(f.drafts), nodes), nil
+	return loadAround(contents, nodes), nil
 }
 
 // loadAround loads all if a node is not there, for what the warnings may say of why.

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
-	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
 	"github.com/datapipelines-dev/datapipelines/internal/result"
 )
 
@@ -45,7 +44,7 @@ func newApproveCommand() *cobra.Command {
 	registerReason(cmd, &decision.Reason)
 	agreed.register(cmd)
 	return onCluster(cmd, func(cmd *cobra.Command, cluster *cluster, args []string) error {
-		releases := lifecycle.NewClient(cluster, cluster.namespace)
+		releases := cluster.lifecycle(cmd)
 		request, err := releases.ReleaseRequest(cmd.Context(), args[0])
 		if err != nil {
 			return err
@@ -72,7 +71,7 @@ func newRejectCommand() *cobra.Command {
 	cmd.Flags().StringVar(&decision.Comment, "comment", "", "the `text` that tells the author why")
 	cobra.CheckErr(cmd.MarkFlagRequired("comment"))
 	return onCluster(cmd, func(cmd *cobra.Command, cluster *cluster, args []string) error {
-		if err := lifecycle.NewClient(cluster, cluster.namespace).Decide(cmd.Context(), args[0], decision); err != nil {
+		if err := cluster.lifecycle(cmd).Decide(cmd.Context(), args[0], decision); err != nil {
 			return err
 		}
 		fmt.Fprintln(cmd.OutOrStdout(), "rejected", args[0])

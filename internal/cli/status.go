@@ -41,9 +41,9 @@ func newStatusCommand() *cobra.Command {
 			if len(args) == 0 {
 				return lifecycle.Refusal(s.tellWorkspace(cmd.Context()))
 			}
-			name, err := lifecycle.NewClient(cluster, cluster.namespace).Find(cmd.Context(), kind, args[0])
-			if err == nil {
-				err = s.tellID(cmd.Context(), name)
+			id := subject{Client: cluster.lifecycle(cmd)}
+			if id.Name, err = id.Find(cmd.Context(), kind, args[0]); err == nil {
+				err = s.tellID(cmd.Context(), id)
 			}
 			return lifecycle.Refusal(err)
 		},

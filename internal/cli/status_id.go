@@ -31,16 +31,14 @@ func (s *survey) workingCopy(kind, id string) v1alpha1.WorkingCopy {
 	return workingCopy
 }
 
-// readID reads an id's objects and all that they pin, but not the rest of the workspace's definitions.
-func (s *survey) readID(ctx context.Context, name lifecycle.Name) error {
-	if err := s.read(ctx, name.Kind+"Version", "Datasource", "ReleaseRequest", "Execution"); err != nil {
+// readID reads an id's working copy, and all that it and its versions pin, but not the rest of the workspace's definitions.
+func (s *survey) readID(ctx context.Context, name lifecycle.Name, versions []v1alpha1.Version) error {
+	if err := s.read(ctx, "Datasource", "ReleaseRequest", "Execution"); err != nil {
 		return err
 	}
 	queue := []v1alpha1.Ref{name.At(0)}
-	for _, object := range s.byKind[name.Kind+"Version"] {
-		if version := object.(v1alpha1.Version); lifecycle.NameOf(version) == name {
-			queue = append(queue, version.Definition().Pins()...)
-		}
+	for _, version := range versions {
+		queue = append(queue, version.Definition().Pins()...)
 	}
 	for asked := map[v1alpha1.Ref]bool{}; len(queue) > 0; queue = queue[1:] {
 		ref, family := queue[0], v1alpha1.FamilyOf(queue[0].Kind)
@@ -53,9 +51,7 @@ func (s *survey) readID(ctx context.Context, name lifecycle.Name) error {
 			kind, objectName, into = kind+"Version", v1alpha1.VersionName(ref.ID, ref.Version), family.NewVersion()
 			queue = append(queue, v1alpha1.Pin{ID: ref.ID}.Ref(ref.Kind))
 		}
-		if listed := s.find(kind, objectName); listed != nil {
-			into = listed.(v1alpha1.Member)
-		} else if err := s.cluster.Get(ctx, client.ObjectKey{Namespace: s.cluster.namespace, Name: objectName}, into); err == nil {
+		if err := s.cluster.Get(ctx, client.ObjectKey{Namespace: s.cluster.namespace, Name: objectName}, into); err == nil {
 			s.byKind[kind] = append(s.byKind[kind], into)
 		} else if !apierrors.IsNotFound(err) {
 			return err
@@ -65,17 +61,16 @@ func (s *survey) readID(ctx context.Context, name lifecycle.Name) error {
 	return nil
 }
 
-func (s *survey) tellID(ctx context.Context, name lifecycle.Name) error {
-	if err := s.readID(ctx, name); err != nil {
+func (s *survey) tellID(ctx context.Context, id subject) error {
+	name := id.Name
+	versions, err := id.Versions(ctx, name)
+	if err == nil {
+		err = s.readID(ctx, name, versions)
+	}
+	if err != nil {
 		return err
 	}
-	var versions []v1alpha1.Version
-	for _, object := range s.byKind[name.Kind+"Version"] {
-		if version := object.(v1alpha1.Version); lifecycle.NameOf(version) == name {
-			versions = append(versions, version)
-		}
-	}
-	slices.SortFunc(versions, func(a, b v1alpha1.Version) int { return int(b.Request().Version - a.Request().Version) })
+	slices.Reverse(versions)
 	switch workingCopy := s.workingCopy(name.Kind, name.ID); {
 	case workingCopy != nil:
 		s.tellWorkingCopy(workingCopy)

@@ -25,36 +25,32 @@ var polling = wait.Backoff{Duration: 5 * time.Millisecond, Factor: 1.3, Steps: 2
 // nothing that matters: each request is a write that admission and the Keeper judge, as they would
 // the same write from kubectl.
 type Client struct {
-	cluster client.Client
-	reader  Reader
-	// lists may have a cache, for those that are long.
-	lists     Reader
+	// Selector, if it is set, spares a client that has no cache the lists of a crowded workspace.
+	Selector Selector
+
+	cluster   client.Client
+	reader    Reader
 	namespace string
 }
 
 // NewClient makes a client that writes as the given one, which must not read from a cache.
 func NewClient(cluster client.Client, namespace string) *Client {
-	live := Reader{&workspace.Directory{Cache: cluster, Live: cluster}}
-	return &Client{cluster: cluster, reader: live, lists: live, namespace: namespace}
+	return Reader{&workspace.Directory{Cache: cluster}}.Client(cluster, namespace)
 }
 
-// Client is NewClient for a process that has a cache, from which it takes long lists.
+// Client is NewClient for a process that has a cache, from which it takes releases and long lists.
 func (r Reader) Client(cluster client.Client, namespace string) *Client {
-	c := NewClient(cluster, namespace)
-	c.lists = r
-	return c
+	directory := *r.Directory
+	directory.Live = cluster
+	return &Client{cluster: cluster, reader: Reader{&directory}, namespace: namespace}
 }
 
 // Find says which family an id is in. Where several have it, kind must choose; otherwise it may be "".
 func (c *Client) Find(ctx context.Context, kind, id string) (Name, error) {
-	id = v1alpha1.ID(id)
 	if kind != "" {
-		family, found := v1alpha1.FindFamily(kind)
-		if !found {
-			return Name{}, fault.FieldInvalid.Errorf("%q is not a kind that has versions", kind)
-		}
-		return Name{family.Kind, id}, nil
+		return nameOfKind(kind, id)
 	}
+	id = v1alpha1.ID(id)
 	for _, exists := range []func(context.Context, Name) (bool, error){c.hasWorkingCopy, c.hasVersions} {
 		var names []Name
 		for _, family := range v1alpha1.Families {
@@ -76,6 +72,15 @@ func (c *Client) Find(ctx context.Context, kind, id string) (Name, error) {
 	return Name{}, fault.VersionNotFound.In(v1alpha1.KindPipeline).Errorf("nothing in %s has the id %s", c.namespace, id)
 }
 
+// nameOfKind reads a kind and an id as a person spells them.
+func nameOfKind(kind, id string) (Name, error) {
+	family, found := v1alpha1.FindFamily(kind)
+	if !found {
+		return Name{}, fault.FieldInvalid.Errorf("%q is not a kind that has versions", kind)
+	}
+	return Name{family.Kind, v1alpha1.ID(id)}, nil
+}
+
 func (c *Client) hasWorkingCopy(ctx context.Context, name Name) (bool, error) {
 	workingCopy, err := c.reader.WorkingCopy(ctx, c.namespace, name)
 	return workingCopy != nil, err
@@ -87,8 +92,15 @@ func (c *Client) hasVersions(ctx context.Context, name Name) (bool, error) {
 }
 
 // Versions lists an id's versions, in order.
-func (c *Client) Versions(ctx context.Context, name Name) ([]v1alpha1.Version, error) {
-	return versionsOf(ctx, c.lists.lister(ctx, c.namespace, v1alpha1.FamilyOf(name.Kind).NewVersionList()), c.namespace, name)
+func (c *Client) Versions(ctx context.Context, name Name) (versions []v1alpha1.Version, err error) {
+	objects, answered, err := c.selected(ctx, Selection{VersionsOf: name.At(0)})
+	if !answered {
+		return versionsOf(ctx, c.reader.lister(ctx, c.namespace, v1alpha1.FamilyOf(name.Kind).NewVersionList()), c.namespace, name)
+	}
+	for _, object := range objects {
+		versions = append(versions, object.(v1alpha1.Version))
+	}
+	return versions, err
 }
 
 // Version reads one version.

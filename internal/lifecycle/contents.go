@@ -8,6 +8,7 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/pipelines"
+	"github.com/datapipelines-dev/datapipelines/internal/workspace"
 )
 
 // Holdings is all that a workspace holds to be explained.
@@ -20,10 +21,6 @@ type Holdings struct {
 
 // Holdings reads them as List does.
 func (r Reader) Holdings(ctx context.Context, namespace string) (*Holdings, error) {
-	s, err := r.open(ctx, namespace)
-	if err != nil {
-		return nil, err
-	}
 	lists := []v1alpha1.List{&v1alpha1.DatasourceList{}, &v1alpha1.EndpointList{}, &v1alpha1.ScheduleList{}, &v1alpha1.LakeTableList{}}
 	for _, family := range v1alpha1.Families {
 		lists = append(lists, family.NewWorkingCopyList(), family.NewVersionList())
@@ -38,23 +35,53 @@ func (r Reader) Holdings(ctx context.Context, namespace string) (*Holdings, erro
 	if err := readers.Wait(); err != nil {
 		return nil, err
 	}
-	h := &Holdings{Snapshot: s}
-	for _, object := range slices.Concat(objects...) {
+	return r.holdingsOf(ctx, namespace, slices.Concat(objects...))
+}
+
+// holdingsOf adds the settings to some objects. A person's roles do not let them read the namespace itself.
+func (r Reader) holdingsOf(ctx context.Context, namespace string, objects []v1alpha1.Object) (*Holdings, error) {
+	settings, err := r.Settings(ctx, namespace)
+	if err != nil {
+		return nil, err
+	}
+	h := &Holdings{Snapshot: newSnapshot(&workspace.Workspace{Name: namespace, Spec: settings})}
+	for _, object := range objects {
 		switch object.(type) {
 		case *v1alpha1.Endpoint, *v1alpha1.Schedule:
 			h.runners = append(h.runners, object)
 		case *v1alpha1.LakeTable:
 			h.lakeTables = append(h.lakeTables, object)
 		default:
-			s.put(object)
+			h.put(object)
 		}
 	}
 	return h, nil
 }
 
-// Holdings reads those of the client's workspace.
-func (c *Client) Holdings(ctx context.Context) (*Holdings, error) {
-	return c.lists.Holdings(ctx, c.namespace)
+// Contents reads the workspace's. Given some nodes, it may leave out what has no bearing on them.
+func (c *Client) Contents(ctx context.Context, drafts bool, nodes ...string) (contents pipelines.Contents, err error) {
+	var h *Holdings
+	if len(nodes) == 0 {
+		h, err = c.reader.Holdings(ctx, c.namespace)
+	} else {
+		h, err = c.holdings(ctx, Selection{Around: nodes, Drafts: drafts})
+	}
+	if err != nil {
+		return contents, err
+	}
+	return h.Contents(drafts), nil
+}
+
+// holdings have at least what is selected.
+func (c *Client) holdings(ctx context.Context, selection Selection) (*Holdings, error) {
+	objects, answered, err := c.selected(ctx, selection)
+	if !answered {
+		return c.reader.Holdings(ctx, c.namespace)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.reader.holdingsOf(ctx, c.namespace, objects)
 }
 
 // Contents has each id's current release, or with drafts its working copy.

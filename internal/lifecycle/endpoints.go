@@ -44,7 +44,7 @@ func (r Reader) Endpoints(ctx context.Context, namespace string) ([]v1alpha1.End
 
 // ExportEndpoints gives the Endpoints that publish a release, as documents for another workspace.
 func (c *Client) ExportEndpoints(ctx context.Context, release v1alpha1.Ref) (documents []*v1alpha1.Endpoint, err error) {
-	all, err := c.lists.Endpoints(ctx, c.namespace)
+	all, err := c.reader.Endpoints(ctx, c.namespace)
 	for i := range all {
 		if endpoint.Serves(&all[i].Spec, release) {
 			document := &v1alpha1.Endpoint{ObjectMeta: metav1.ObjectMeta{Name: all[i].Name}, Spec: all[i].Spec}

@@ -24,9 +24,13 @@ func (h *Holdings) Meaning(changes []Change) *review.Review {
 	return review.Workspaces(h.Contents(false).Changing(drafts...))
 }
 
-// Meaning reads the workspace for Holdings.Meaning.
+// Meaning reads what it takes for Holdings.Meaning.
 func (c *Client) Meaning(ctx context.Context, changes []Change) (*review.Review, error) {
-	holdings, err := c.Holdings(ctx)
+	var selection Selection
+	for _, change := range changes {
+		selection.Changing = append(selection.Changing, StandingOf(change.Draft).Digest)
+	}
+	holdings, err := c.holdings(ctx, selection)
 	if err != nil {
 		return nil, err
 	}

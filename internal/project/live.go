@@ -28,6 +28,8 @@ type State struct {
 	Revision int64
 	// Changed reports whether the files may no longer be so.
 	Changed func() bool
+	// Outlined is the graph's outline, which is made once.
+	Outlined func() *explain.Outline
 }
 
 // Live reads a project again whenever its files have changed.
@@ -80,7 +82,7 @@ func (l *Live) State() (*State, error) {
 		if l.state = state; err != nil {
 			return nil, err
 		}
-		state.Revision = time.Now().UnixMicro()
+		state.Revision, state.Outlined = time.Now().UnixMicro(), sync.OnceValue(state.Outline)
 	}
 	return l.state, nil
 }

@@ -85,11 +85,17 @@ func (d *Directory) Get(ctx context.Context, name string) (*Workspace, error) {
 			return nil, err
 		}
 	}
-	var object v1alpha1.Workspace
-	err := d.Cache.Get(ctx, client.ObjectKey{Namespace: name, Name: v1alpha1.WorkspaceName}, &object)
-	if client.IgnoreNotFound(err) != nil {
+	spec, err := d.Settings(ctx, name)
+	if err != nil {
 		return nil, err
 	}
-	spec, _ := d.Policy.Apply(&object.Spec) // The Workspace's status reports the problems.
 	return &Workspace{Name: name, UID: namespace.UID, Terminating: namespace.DeletionTimestamp != nil, Spec: spec}, nil
+}
+
+// Settings reads a workspace's alone, which takes no right to its namespace.
+func (d *Directory) Settings(ctx context.Context, name string) (v1alpha1.WorkspaceSpec, error) {
+	var object v1alpha1.Workspace
+	err := d.Cache.Get(ctx, client.ObjectKey{Namespace: name, Name: v1alpha1.WorkspaceName}, &object)
+	spec, _ := d.Policy.Apply(&object.Spec) // The Workspace's status reports the problems.
+	return spec, client.IgnoreNotFound(err)
 }

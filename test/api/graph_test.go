@@ -1,7 +1,11 @@
 package api
 
 import (
+	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -39,4 +43,19 @@ func TestTheGraphShowsReleasesOrDraftsAsTheyAreNow(t *testing.T) {
 
 	stranger := viewer.with("DP-Workspace", "default")
 	s.Expect(stranger.call("GET /graph").Status).To(Equal(http.StatusForbidden))
+}
+
+func TestAGraphPastItsLimitIsGivenOnlyInParts(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, "dbt", "--project")
+	d.Expect(d.anyone.must("GET /graph/search?q=t99999").text("items")).To(Equal("[]"))
+	var tables strings.Builder
+	for n := range 100_000 {
+		fmt.Fprintf(&tables, "{name: t%d}, ", n)
+	}
+	d.Expect(os.WriteFile(filepath.Join(d.dir, "models", "many.yml"), []byte("sources: [{name: many, tables: ["+tables.String()+"]}]"), 0o600)).To(Succeed())
+
+	d.Expect(d.anyone.call("GET /graph")).To(refused(http.StatusBadRequest, "graph.view.too_large"))
+	found := d.anyone.must("GET /graph/search?q=t99999").text("items.0.node")
+	d.Expect(d.anyone.must("GET /graph?around=" + found).text("nodes.*.name")).To(ContainSubstring("t99999"))
 }

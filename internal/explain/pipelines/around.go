@@ -7,6 +7,7 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
 )
 
 // Around keeps what bears on some nodes, as a person names them: all that they feed, and all that any of
@@ -35,6 +36,15 @@ func (c Contents) Changing(members ...v1alpha1.Member) (base, head Contents) {
 	kept := webOf(c).around(changed)
 	maps.Copy(kept, webOf(head).around(changed))
 	return c.only(kept), head.only(kept)
+}
+
+// Pins are all that the Objects pin or run, directly or not.
+func (c Contents) Pins() []v1alpha1.Ref {
+	var pins plan.Pins
+	for _, object := range c.Objects {
+		pins = append(pins, bodyOf(object).Pins()...)
+	}
+	return plan.Closure(pins, c.Catalog)
 }
 
 func (c Contents) only(kept map[string]bool) Contents {
