@@ -11,7 +11,7 @@ import (
 // Convert returns rows as a table's columns hold them, one slot for each column. Where a value
 // would lose anything, Read fails and names the column.
 //
-// Each column comes out in its slot's layout, except that a Numeric slot also takes a Decimal64.
+// Each column comes out in its slot's layout, except that a Numeric slot also takes a Decimal64 or an Int64.
 func Convert(rows Rows, slots []Slot) (Rows, error) {
 	c := &converter{rows: rows, casts: make([]cast, len(slots)), columns: make([]Column, len(slots))}
 	for i, from := range rows.Columns() {
@@ -82,8 +82,10 @@ func route(from Column, layout Layout) (to Column, value castValue, possible boo
 	case held == layout, held == Text && layout == Blob, held == Float32 && layout == Float64, held == BigNum && layout == Numeric,
 		held == UTCMicros && layout == LocalMicros, (held == Bool || held == Int32) && layout == Int64:
 		return to, nil, true
-	case layout == Numeric && (held == Int32 || held == Decimal64): // An Int64 may have a digit too many.
+	case layout == Numeric && (held == Int32 || held == Decimal64):
 		return Column{Name: from.Name, Layout: Decimal64, Precision: MaxDecimal64Digits, Scale: from.Scale}, nil, true
+	case layout == Numeric && held == Int64: // It may have a digit too many for a Decimal64.
+		return Column{Name: from.Name, Layout: Int64}, nil, true
 	case held == Nothing, layout == Text:
 		return to, (*cast).toText, true
 	}

@@ -22,6 +22,7 @@ type conversion struct{ value, declared, stored string }
 
 var conversions = []conversion{
 	{"9223372036854775807", "decimal(21,2)", "9223372036854775807.00"},
+	{"(-9223372036854775808)::int8", "decimal(19,0)", "-9223372036854775808"},
 	{"9223372036854775807", "decimal(18,0)", ""},
 	{"9999.995", "decimal(6,2)", ""},
 	{"'NaN'::float8", "decimal(6,2)", ""},

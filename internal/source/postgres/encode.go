@@ -38,7 +38,7 @@ func encodeFloat8(dst []byte, _ *datatype.Column, v *datatype.Vector, row int) (
 }
 
 func encodeNumeric(dst []byte, column *datatype.Column, v *datatype.Vector, row int) ([]byte, error) {
-	if column.Layout == datatype.Decimal64 {
+	if column.Layout != datatype.Numeric {
 		return appendDecimal64(dst, v.Ints[row], column.Scale), nil
 	}
 	return appendNumeric(dst, v.At(row))
