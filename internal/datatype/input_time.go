@@ -25,18 +25,24 @@ func respellInstant(text string, t Type) (string, error) {
 // ParseInstant reads a Date as days, and a Timestamp as microseconds.
 func ParseInstant(text string, t Type) (int64, error) {
 	// A file has millions of the plainest spellings, and the pattern is slow.
-	layout := plainLayouts[len(text)]
-	switch read, err := time.Parse(layout, text); {
-	case layout == "" || err != nil || read.Year() == 0 || strings.Contains(text, "  "):
-	case t == Timestamp:
-		return read.UnixMicro(), nil
-	case layout == time.DateOnly:
-		return read.UnixMicro() / MicrosPerDay, nil
+	const midnight = "0001-01-01T00:00:00Z"
+	var whole [len(midnight)]byte
+	if size := len(text); size == 10 || t == Timestamp && (size == 16 || size == 19 || size == 20) {
+		// Filled up to RFC 3339, they take the standard library's quick way.
+		copy(whole[copy(whole[:], text):], midnight[size:])
+		if whole[10] == ' ' {
+			whole[10] = 'T'
+		}
+		var read time.Time
+		if read.UnmarshalText(whole[:]) == nil && text[:4] != "0000" && whole[13] == ':' {
+			if t == Date {
+				return read.Unix() / 86400, nil
+			}
+			return read.UnixMicro(), nil
+		}
 	}
 	return parseInstantByPattern(text, t)
 }
-
-var plainLayouts = map[int]string{10: time.DateOnly, 16: "2006-01-02 15:04", 19: time.DateTime, 20: "2006-01-02T15:04:05Z"}
 
 func parseInstantByPattern(text string, t Type) (int64, error) {
 	infinity := int64(InfiniteMicros)

@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -122,8 +123,8 @@ func (c *column) append(v *datatype.Vector, value cell, under convention) error 
 		v.AppendInt(micros)
 		return err
 	case datatype.Days, datatype.LocalMicros, datatype.UTCMicros:
-		if spelled := instants(text)[under]; spelled != "" {
-			text = spelled
+		if !isDashedYear(text) {
+			text = cmp.Or(instants(text)[under], text)
 		}
 		n, err := datatype.ParseInstant(text, c.Type())
 		v.AppendInt(n)
@@ -138,10 +139,10 @@ var specialFloats = map[string]float64{
 }
 
 func (c *column) appendNumber(v *datatype.Vector, text string, under convention, fromJSON bool) error {
-	var plain string
+	plain := text
 	if fromJSON {
 		plain = jsonNumber(text)
-	} else {
+	} else if whole, fraction := plainDigits(text); whole == 0 || fraction > 0 && under == decimalComma {
 		plain = number(text, under)
 	}
 	if plain == "" {
@@ -166,7 +167,7 @@ func (c *column) appendNumber(v *datatype.Vector, text string, under convention,
 
 func (c *column) appendUnits(v *datatype.Vector, plain string) error {
 	units, exact := datatype.ParseDecimal([]byte(plain), c.Scale)
-	whole, _, _ := strings.Cut(strings.TrimLeft(plain, "-0"), ".")
+	whole, _ := cutPlain(plain)
 	exact = exact && (c.Precision == 0 || len(whole) <= c.Precision-c.Scale)
 	if c.Layout.Storage() == datatype.InWides {
 		v.AppendWide(units)

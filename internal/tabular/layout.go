@@ -77,7 +77,7 @@ func tryLayout(sample []byte, delimiter byte, first int, passTitles bool) layout
 			l.titles++
 		case l.headerLine == 0:
 			l.headerLine, l.width, l.agreeing = s.start, width, 1
-			l.prose = !slices.ContainsFunc(s.bounds[:width-1], func(b bound) bool { return !bytes.HasPrefix(s.row[b.end:], []byte(" ")) })
+			l.prose = !slices.ContainsFunc(s.bounds[:width-1], func(b bound) bool { return !bytes.HasPrefix(s.row[b.end+1:], []byte(" ")) })
 		case width == l.width:
 			l.agreeing++
 		}

@@ -45,12 +45,48 @@ var (
 	codePattern  = regexp.MustCompile(`^(0\d|\+\d)\d*$|^0\d+\.\d+$`)
 )
 
+// guess settles the plainest numbers and dates, of which a file has millions, before the whole rule.
 func guess(text string) spelling {
+	switch whole, fraction := plainDigits(text); {
+	case whole > 0 && fraction == 0:
+		return spelling{kindNumber, [2]string{text, text}}
+	case whole > 0 && fraction != 3: // With three, the point may set thousands apart.
+		return spelling{kindNumber, [2]string{decimalPoint: text}}
+	case isDashedYear(text) && text[0] != '0' && validInstant(text) != "":
+		return spelling{kindInstant, [2]string{text, text}}
+	default:
+		return guessByRule(text)
+	}
+}
+
+// plainDigits counts the digits on each side of the point in a short number that is spelled as
+// -?digits(.digits)? with no needless zero or sign in front. Any other text has none.
+func plainDigits(text string) (whole, fraction int) {
+	digits := strings.TrimPrefix(text, "-")
+	whole = leadingDigits(digits)
+	if whole == 0 || len(text) > datatype.MaxDecimal64Digits || text[0] == '0' && whole > 1 || text[0] == '-' && digits[0] == '0' {
+		return 0, 0
+	}
+	if rest := digits[whole:]; rest != "" && (rest[0] != '.' || !isDigits(rest[1:])) {
+		return 0, 0
+	}
+	return whole, max(len(digits)-whole-1, 0)
+}
+
+// isDashedYear reports a text that starts as 2026-01- does.
+func isDashedYear(text string) bool {
+	return len(text) > 8 && text[4] == '-' && text[7] == '-' && leadingDigits(text) == 4 && len(text) <= maxValueBytes && text[len(text)-1]-'0' <= 9
+}
+
+// maxValueBytes is the longest that anything but a text can be.
+const maxValueBytes = 100
+
+func guessByRule(text string) spelling {
 	text = strings.TrimSpace(text)
 	if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
 		return spelling{kind: kindBoolean}
 	}
-	if first, _ := utf8.DecodeRuneInString(text); unicode.IsLetter(first) || !strings.ContainsAny(text, "0123456789") || len(text) > 100 {
+	if first, _ := utf8.DecodeRuneInString(text); unicode.IsLetter(first) || !strings.ContainsAny(text, "0123456789") || len(text) > maxValueBytes {
 		return spelling{kind: kindText}
 	}
 	if (text[0] == '0' || text[0] == '+') && codePattern.MatchString(text) {

@@ -20,3 +20,15 @@ func TestTheQuickWayToANumberGivesWhatThePatternDoes(t *testing.T) {
 		}
 	})
 }
+
+func TestTheQuickGuessGivesWhatTheWholeRuleDoes(t *testing.T) {
+	piece := rapid.SampledFrom([]string{"0", "1", "7", "00", "50", "234", ".", ",", "-", "+", "e", " ", "2026-01-", "0001-02-", "31", "1234567890", "T08:05", "Z"})
+	rapid.Check(t, func(t *rapid.T) {
+		for range 200 {
+			text := strings.Join(rapid.SliceOfN(piece, 1, 4).Draw(t, "pieces"), "")
+			if got, want := guess(text), guessByRule(text); got != want {
+				t.Fatalf("%q: got %v, want %v", text, got, want)
+			}
+		}
+	})
+}

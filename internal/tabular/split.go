@@ -28,7 +28,7 @@ type splitter struct {
 	fields []string
 }
 
-// bound is the end of a field within its row.
+// bound is the end of a field within its row. One byte separates it from the next.
 type bound struct {
 	end    int
 	quoted bool
@@ -40,27 +40,47 @@ func (s *splitter) split() (fields []string, width int, err error) {
 	if _, err := s.text.Peek(1); err != nil {
 		return nil, 0, err
 	}
-	for more := true; more; {
+	for more := !s.plainRow(); more; {
 		if more, err = s.field(); err != nil {
 			return nil, 0, err
 		}
 	}
 	s.ended++
 	row, start, filled := string(s.row), 0, 0
+	if err := s.text.check(row, s.start); err != nil {
+		return nil, 0, err
+	}
 	s.fields = s.fields[:0]
 	for i, b := range s.bounds {
 		field := row[start:b.end]
-		if err := s.text.check(field, s.start); err != nil {
-			return nil, 0, err
-		}
 		if trimmed := strings.TrimSpace(field); !b.quoted && (!s.keepSpaces || trimmed == "") {
 			field = trimmed
 		}
-		if s.fields, start = append(s.fields, field), b.end; field != "" {
+		if s.fields, start = append(s.fields, field), b.end+1; field != "" {
 			filled = i + 1
 		}
 	}
 	return s.fields[:filled], len(s.fields), nil
+}
+
+// plainRow is the quick way to read a row that has no quote, and is all in the buffer.
+func (s *splitter) plainRow() (read bool) {
+	ahead, _ := s.text.Peek(s.text.Buffered())
+	for i, c := range ahead {
+		if c == s.delimiter {
+			s.bounds = append(s.bounds, bound{end: i})
+		} else if c == '"' {
+			break
+		} else if c == '\n' || c == '\r' {
+			s.bounds, s.row = append(s.bounds, bound{end: i}), append(s.row, ahead[:i]...)
+			if _, _ = s.text.Discard(i + 1); c == '\r' {
+				s.skip('\n')
+			}
+			return true
+		}
+	}
+	s.bounds = s.bounds[:0]
+	return false
 }
 
 // field reads one field, and reports whether its row has another.
@@ -75,7 +95,7 @@ func (s *splitter) field() (more bool, err error) {
 			if c == '\r' {
 				s.skip('\n')
 			}
-			s.bounds = append(s.bounds, bound{end: len(s.row), quoted: quoted})
+			s.bounds, s.row = append(s.bounds, bound{end: len(s.row), quoted: quoted}), append(s.row, s.delimiter)
 			return err == nil && c == s.delimiter, nil
 		case c == '"' && blank:
 			s.row, blank, quoted = s.row[:start], false, true

@@ -32,12 +32,12 @@ func decode(raw io.Reader, name string) text {
 	return text{bufio.NewReaderSize(transform.NewReader(start, unicode.BOMOverride(decoder)), sampleBytes), utf16 || decoder != transform.Nop}
 }
 
-// check refuses a part of a line that is not what the file has there.
-func (t text) check(part string, line int) error {
+// check refuses a row that is not what the file has there.
+func (t text) check(row string, line int) error {
 	switch {
-	case !utf8.ValidString(part):
+	case !utf8.ValidString(row):
 		return notUTF8(line)
-	case t.converted && strings.ContainsRune(part, utf8.RuneError):
+	case t.converted && strings.ContainsRune(row, utf8.RuneError):
 		return fault.FileMalformed.Errorf("line %d has bytes that are no character in the file's encoding: correct csv.encoding, or save the file as UTF-8", line)
 	default:
 		return nil

@@ -44,10 +44,22 @@ type digits struct {
 }
 
 func digitsOf(plain string) digits {
-	whole, fraction, _ := strings.Cut(plain, ".")
+	if plain == "" {
+		return digits{}
+	}
+	whole, fraction := cutPlain(plain)
 	// Out of range, it gives the nearest that there is.
-	n, _ := strconv.ParseInt(whole, 10, 64)
-	return digits{len(strings.TrimLeft(whole, "-0")), len(fraction), n, n}
+	n, _ := strconv.ParseInt(strings.TrimSuffix(plain[:len(plain)-len(fraction)], "."), 10, 64)
+	return digits{len(whole), len(fraction), n, n}
+}
+
+// cutPlain gives the digits of a plain number on each side of its point, without a sign or zeros in front.
+func cutPlain(plain string) (whole, fraction string) {
+	for plain != "" && (plain[0] == '-' || plain[0] == '0') {
+		plain = plain[1:]
+	}
+	point := leadingDigits(plain)
+	return plain[:point], plain[min(point+1, len(plain)):]
 }
 
 func (d *digits) widen(to digits) {
