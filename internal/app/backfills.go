@@ -11,6 +11,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/access"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
 )
 
 func init() {
@@ -53,14 +54,14 @@ func (c *Call) startBackfill(ctx context.Context, in *v1alpha1.BackfillSpec) (Ba
 }
 
 func (c *Call) listBackfills(ctx context.Context, in *Paging) (List[Backfill], error) {
-	var list v1alpha1.BackfillList
-	if err := c.Cluster.List(ctx, &list, client.InNamespace(c.Namespace)); err != nil {
+	objects, err := lifecycle.List[*v1alpha1.Backfill](ctx, c.reader(), c.Namespace, &v1alpha1.BackfillList{})
+	if err != nil {
 		return List[Backfill]{}, err
 	}
-	slices.SortStableFunc(list.Items, func(a, b v1alpha1.Backfill) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
-	backfills := make([]Backfill, len(list.Items))
-	for i := range list.Items {
-		backfills[i] = backfillOf(&list.Items[i])
+	slices.SortStableFunc(objects, func(a, b *v1alpha1.Backfill) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
+	backfills := make([]Backfill, len(objects))
+	for i, object := range objects {
+		backfills[i] = backfillOf(object)
 	}
 	return pageOf(backfills, in)
 }

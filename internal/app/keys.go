@@ -150,11 +150,12 @@ func (c *Call) createKey(ctx context.Context, in *KeyRequest) (*NewKey, error) {
 }
 
 func (c *Call) listKeys(ctx context.Context, in *Paging) (List[access.Key], error) {
-	keys, err := c.Record.Keys(ctx, c.workspace.UID)
+	offset, limit, err := in.bounds()
 	if err != nil {
 		return List[access.Key]{}, err
 	}
-	return pageOf(keys, in)
+	keys, err := c.Record.Keys(ctx, c.workspace.UID, offset, limit+1)
+	return firstOf(keys, limit), err
 }
 
 func (c *Call) revokeKey(ctx context.Context, in *ObjectName) (*access.Key, error) {

@@ -61,7 +61,7 @@ func (c *Call) lakes(ctx context.Context, datasource string) (*lifecycle.Lakes, 
 	if _, err := c.datasource(ctx, datasource); err != nil {
 		return nil, err
 	}
-	return lifecycle.ReadLakes(ctx, c.Cluster, c.Namespace)
+	return c.reader().Lakes(ctx, c.Namespace)
 }
 
 type lakeTableFilter struct {
@@ -74,13 +74,12 @@ func (c *Call) listLakeTables(ctx context.Context, in *lakeTableFilter) (list Li
 	if err != nil {
 		return list, err
 	}
-	var tables []LakeTable
-	for i := range lakes.Tables {
-		if lakes.Tables[i].Spec.Datasource == in.Datasource {
-			tables = append(tables, lakeTableOf(&lakes.Tables[i], lakes))
-		}
+	page, err := pageOf(slices.DeleteFunc(lakes.Tables, func(table v1alpha1.LakeTable) bool { return table.Spec.Datasource != in.Datasource }), &in.Paging)
+	list = List[LakeTable]{Items: make([]LakeTable, len(page.Items)), HasMore: page.HasMore}
+	for i := range page.Items {
+		list.Items[i] = lakeTableOf(&page.Items[i], lakes)
 	}
-	return pageOf(tables, &in.Paging)
+	return list, err
 }
 
 // lakeTableFor is the object that a spec is to be written to: the one that has its table, or a new one.

@@ -42,7 +42,7 @@ func (d *Dispatcher) awaitChecks(ctx context.Context, namespace string, checks *
 	if err != nil {
 		return nil, err
 	}
-	datasources, err := d.Credentials.Named(ctx, namespace, checks.Datasources)
+	datasources, err := d.Credentials.Named(ctx, namespace, checks)
 	if err != nil {
 		return nil, err
 	}

@@ -53,32 +53,31 @@ func OnlyVersions(object any) (any, error) {
 
 // For gives the connection of each datasource that a plan uses, as the catalog defines them.
 func (c *Credentials) For(ctx context.Context, namespace string, run *plan.Plan, catalog plan.Catalog) (map[string]source.Config, error) {
-	return c.each(ctx, namespace, run.Datasources, func(name string) (*v1alpha1.DatasourceSpec, error) {
+	return c.each(ctx, namespace, run, func(name string) (*v1alpha1.DatasourceSpec, error) {
 		spec, _ := catalog.Datasource(name) // The plan was made from the catalog.
 		return spec, nil
 	})
 }
 
-// Named gives the connections of the named Datasources, as they are now.
-func (c *Credentials) Named(ctx context.Context, namespace string, names []string) (map[string]source.Config, error) {
-	return c.each(ctx, namespace, names, func(name string) (*v1alpha1.DatasourceSpec, error) {
+// Named gives the connections of the Datasources that a plan names, as they are now.
+func (c *Credentials) Named(ctx context.Context, namespace string, run *plan.Plan) (map[string]source.Config, error) {
+	return c.each(ctx, namespace, run, func(name string) (*v1alpha1.DatasourceSpec, error) {
 		var datasource v1alpha1.Datasource
 		return &datasource.Spec, c.live.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, &datasource)
 	})
 }
 
-func (c *Credentials) each(ctx context.Context, namespace string, names []string, find func(string) (*v1alpha1.DatasourceSpec, error)) (map[string]source.Config, error) {
-	configs := make(map[string]source.Config, len(names))
-	for _, name := range names {
+func (c *Credentials) each(ctx context.Context, namespace string, run *plan.Plan, find func(string) (*v1alpha1.DatasourceSpec, error)) (map[string]source.Config, error) {
+	configs := make(map[string]source.Config, len(run.Datasources))
+	for _, name := range run.Datasources {
 		spec, err := find(name)
 		if err == nil {
 			configs[name], err = c.Of(ctx, namespace, spec)
 		}
-		// Tables are read live: a run often follows their registration at once.
 		if err == nil && spec.Dialect == v1alpha1.Lake {
-			var tables v1alpha1.LakeTableList
-			err = c.live.List(ctx, &tables, client.InNamespace(namespace))
-			configs[name] = configs[name].WithTables(name, tables.Items)
+			var tables []v1alpha1.LakeTable
+			tables, err = c.lakeTables(ctx, namespace, run)
+			configs[name] = configs[name].WithTables(name, tables)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("datasource %s: %w", name, err)

@@ -25,13 +25,20 @@ type Lakes struct {
 	named map[[2]string][]v1alpha1.LakeTable
 }
 
-// ReadLakes reads a namespace's.
+// Lakes reads a namespace's as List does.
+func (r Reader) Lakes(ctx context.Context, namespace string) (*Lakes, error) {
+	return ReadLakes(ctx, r.lister(ctx, namespace, &v1alpha1.LakeTableList{}), namespace)
+}
+
+// ReadLakes reads a namespace's, with the tables by name. They may be a cache's own.
 func ReadLakes(ctx context.Context, from client.Reader, namespace string) (*Lakes, error) {
 	var tables v1alpha1.LakeTableList
 	var datasources v1alpha1.DatasourceList
-	if err := errors.Join(from.List(ctx, &tables, client.InNamespace(namespace)), from.List(ctx, &datasources, client.InNamespace(namespace))); err != nil {
+	options := []client.ListOption{client.InNamespace(namespace), client.UnsafeDisableDeepCopy}
+	if err := errors.Join(from.List(ctx, &tables, options...), from.List(ctx, &datasources, options...)); err != nil {
 		return nil, err
 	}
+	slices.SortFunc(tables.Items, func(a, b v1alpha1.LakeTable) int { return strings.Compare(a.Name, b.Name) })
 	l := &Lakes{Tables: tables.Items, catalog: plan.Frozen{Datasources: map[string]*v1alpha1.DatasourceSpec{}}, named: map[[2]string][]v1alpha1.LakeTable{}}
 	for i := range datasources.Items {
 		l.catalog.Datasources[datasources.Items[i].Name] = &datasources.Items[i].Spec

@@ -59,7 +59,7 @@ func gone(object, cached client.Object) bool {
 // await passes a call's error on. An object that the cache lacks is an empty one to done.
 func (w Watched) await(ctx context.Context, object client.Object, done func(object, cached client.Object) bool, err error) error {
 	switch object.(type) {
-	case v1alpha1.Member, *v1alpha1.Endpoint, *v1alpha1.Schedule, *v1alpha1.LakeTable, *v1alpha1.Datasource:
+	case v1alpha1.Member, *v1alpha1.Endpoint, *v1alpha1.Schedule, *v1alpha1.Backfill, *v1alpha1.LakeTable, *v1alpha1.Datasource:
 	default:
 		return err
 	}

@@ -59,9 +59,9 @@ func (db *DB) Key(ctx context.Context, id string) (key *access.Key, secretHash s
 // ErrKeyInvalid says the same of a key that is unknown as of a secret that is wrong.
 var ErrKeyInvalid = fault.KeyInvalid.Errorf("the key is not valid, or was revoked")
 
-// Keys lists a workspace's keys, by name.
-func (db *DB) Keys(ctx context.Context, workspace types.UID) ([]access.Key, error) {
-	rows, _ := db.pool.Query(ctx, "SELECT key FROM keys WHERE workspace = $1 ORDER BY name", workspace) // The rows carry the error.
+// Keys lists a page of a workspace's keys, by name.
+func (db *DB) Keys(ctx context.Context, workspace types.UID, offset, limit int) ([]access.Key, error) {
+	rows, _ := db.pool.Query(ctx, "SELECT key FROM keys WHERE workspace = $1 ORDER BY name OFFSET $2 LIMIT $3", workspace, offset, limit) // The rows carry the error.
 	keys, err := pgx.CollectRows(rows, pgx.RowTo[access.Key])
 	return keys, unavailable(err)
 }

@@ -75,6 +75,7 @@ func TestDpMakesListsAndRevokesKeysAndPrintsAToken(t *testing.T) {
 	program := s.admin.with("Authorization", "Bearer "+made.text("key"))
 	s.Expect(program.must("GET /auth/me").text("key.attributes")).To(Equal(`{"customerId":"42"}`))
 	s.Expect(s.dp("keys", "list")).To(MatchRegexp(`reports +\w+ +api +author +all +admin +never`))
+	s.Expect(s.admin.must("GET /auth/api-keys?offset=1").text("items")).To(Equal("[]"))
 	s.Expect(s.dp("__complete", "keys", "revoke", "")).To(HavePrefix("reports\n"))
 	s.dp("keys", "revoke", "reports")
 	s.Expect(program.call("GET /auth/me")).To(refused(401, "auth.api_key.invalid"))

@@ -1,10 +1,18 @@
 package api
 
 import (
+	"context"
+	"fmt"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/dispatch"
+	"github.com/datapipelines-dev/datapipelines/internal/plan"
+	"github.com/datapipelines-dev/datapipelines/internal/source"
 	"github.com/datapipelines-dev/datapipelines/test/servers"
 )
 
@@ -86,4 +94,45 @@ func TestOnlyAReleaserChangesALakeTableThatAReleaseNames(t *testing.T) {
 
 	lake("always")
 	s.Eventually(func() int { return author.call("PUT "+tables, put, "report", "sandbox.parquet", "").Status }, "1m").Should(Equal(200))
+}
+
+// behind is a cache that has heard of no change to these LakeTables.
+type behind struct {
+	client.Reader
+	tables v1alpha1.LakeTableList
+}
+
+func (b *behind) List(_ context.Context, into client.ObjectList, _ ...client.ListOption) error {
+	b.tables.DeepCopyInto(into.(*v1alpha1.LakeTableList))
+	return nil
+}
+
+func TestAmongManyLakeTablesARunTakesItsOwnAsTheyAreNow(t *testing.T) {
+	t.Parallel()
+	s := newEmptySite(t)
+	table := func(n int, location string) string {
+		return manifest("LakeTable", fmt.Sprintf("sales.t%03d", n), "{datasource: lake, format: csv, location: "+location+"}") + "---\n"
+	}
+	var many strings.Builder
+	for n := range 101 {
+		many.WriteString(table(n, "first"))
+	}
+	s.MustApply(manifest("Datasource", "lake", "{dialect: lake, path: lake}"))
+	s.Expect(s.Kubectl(many.String(), "create", "--validate=false", "-f", "-")).To(HaveSuffix("created"))
+	s.Eventually(func() string {
+		return s.admin.must("GET /datasources/lake/lake-tables?offset=99").text("items.*.table")
+	}).Should(Equal(`["sales.t099","sales.t100"]`))
+
+	cache := &behind{}
+	s.Expect(s.List(t.Context(), &cache.tables, client.InNamespace(s.Namespace))).To(Succeed())
+	taken := func() string {
+		run := &plan.Plan{Datasources: []string{"lake"}, Steps: []plan.Step{{Statement: source.Statement{SQL: "SELECT * FROM\nSales.T007, sales.t101"}}}}
+		configs, err := dispatch.NewCredentials(cache, s.User).Named(t.Context(), s.Namespace, run)
+		s.Expect(err).NotTo(HaveOccurred())
+		return configs["lake"].Tables
+	}
+	s.MustApply(table(7, "moved") + table(8, "unnamed"))
+	s.Expect(taken()).To(And(ContainSubstring("moved"), Not(ContainSubstring("unnamed"))))
+	s.MustApply(table(101, "added"))
+	s.Expect(taken()).To(ContainSubstring("added"))
 }
