@@ -7,7 +7,7 @@ import (
 
 // A team has ten pipelines, a template, a Schedule and an Endpoint. Every fifth has a dashboard, and
 // offers its Endpoint to agents. All teams read the same two tables.
-const pipelinesOfATeam, pastRunsOfATeam = 10, 200
+const pipelinesOfATeam, pastRunsOfATeam, keysOfATeam = 10, 200, 10
 
 const shopTables = `
 	CREATE TABLE customers AS SELECT n AS id, 'customer ' || n AS name, 'region ' || n % 5 AS region FROM generate_series(1, 100) n;
@@ -15,6 +15,61 @@ const shopTables = `
 		'paid' AS status FROM generate_series(1, 1000) n`
 
 var shopDatasource = manifestOf("Datasource", "shop", "dialect: postgres, urlSecretRef: {name: shop, key: uri}")
+
+// sharedManifests are in each workspace once.
+const sharedManifests = `---
+apiVersion: datapipelines.dev/v1alpha1
+kind: Datasource
+metadata: {name: lake}
+spec: {dialect: lake, path: lake}
+---
+apiVersion: datapipelines.dev/v1alpha1
+kind: Pipeline
+metadata: {name: bench.lake}
+spec:
+  release: {version: 1}
+  nodes: [{id: total, type: DQL, source: lake, sql: SELECT sum(total) AS total FROM team000.orders}]
+---
+apiVersion: datapipelines.dev/v1alpha1
+kind: Template
+metadata: {name: bench.double}
+spec:
+  release: {version: 1}
+  type: javascript
+  body: "return {twice: input.order.total * 2}"
+  contract:
+    mode: row
+    inputs: {order: {columns: [{name: total, type: INTEGER}]}}
+    output: {columns: [{name: twice, type: INTEGER}]}
+  tests: [{name: no_orders}, {name: doubles, input: {order: [{total: 2}]}, expected: {output: [{twice: 4}]}}]
+---
+apiVersion: datapipelines.dev/v1alpha1
+kind: Pipeline
+metadata: {name: bench.script}
+spec:
+  release: {version: 1}
+  nodes:
+    - {id: orders, type: DQL, source: shop, sql: SELECT id AS total FROM orders, output: {target: tempdb, table: orders}}
+    - {id: double, type: SCRIPT, template: {id: bench/double, version: 1}, inputs: {order: orders}, dependsOn: [orders], output: {target: caller}}
+`
+
+// clusterManifests are what a team has beyond its files: two LakeTables, and a Backfill that has ended.
+const clusterManifests = `---
+apiVersion: datapipelines.dev/v1alpha1
+kind: LakeTable
+metadata: {name: TEAM.orders}
+spec: {datasource: lake, format: csv, location: orders.csv}
+---
+apiVersion: datapipelines.dev/v1alpha1
+kind: LakeTable
+metadata: {name: TEAM.visits}
+spec: {datasource: lake, format: parquet, location: TEAM/visits}
+---
+apiVersion: datapipelines.dev/v1alpha1
+kind: Backfill
+metadata: {name: TEAM}
+spec: {pipeline: {id: TEAM/lookup}, cron: "@daily", from: "2026-01-01", to: "2026-01-02", cancel: true}
+`
 
 // teamManifests have TEAM for the team's name, so that no two statements are the same.
 const teamManifests = `---
@@ -112,6 +167,12 @@ func team(n int) string {
 	}
 	return strings.NewReplacer("TEAM", teamName(n), "TOOL", fmt.Sprint(n%5 == 0)).Replace(strings.Join(texts, ""))
 }
+
+// multiplyKeys copies one key of the workspace of the run $1, $2 times.
+const multiplyKeys = `
+	INSERT INTO keys (id, workspace, name, secret_hash, key)
+	SELECT id || n, workspace, 'customer-' || n, secret_hash, (key::jsonb || jsonb_build_object('id', id || n, 'name', 'customer-' || n))::json
+	FROM generate_series(1, $2) n, (SELECT * FROM keys WHERE workspace = (SELECT workspace FROM runs WHERE id = $1) LIMIT 1) one`
 
 // multiplyRuns copies the run $1, with its events, $2 times over the last six days, among $3 teams
 // and 20 people. One copy in 500 has failed. Each also gets a copy of an agent's audit event.

@@ -53,6 +53,7 @@ func BenchmarkCrowd(b *testing.B) {
 	record(row{name: "resident memory after all operations", ours: c.residentMb(b), baseline: resident, unit: "MiB", against: "before them"})
 	b.Run("files", crowdedFiles)
 	b.Run("nodes", crowdedPipeline)
+	b.Run("serve", crowdedServe)
 }
 
 // fill makes both workspaces, and compares what can only be measured before and after the crowd has come.
@@ -81,7 +82,10 @@ func (c *crowd) fill(b *testing.B) {
 func (c *crowd) create(b *testing.B, name string) *space {
 	c.kubectl(b, "", "create", "namespace", name)
 	c.kubectl(b, "", "-n", name, "create", "secret", "generic", "shop", "--from-literal", "uri="+c.database(b, "shop"))
-	c.kubectl(b, shopDatasource, "-n", name, "create", "-f", "-")
+	lake := filepath.Join(c.dir, "files", name, "lake")
+	must(b, os.MkdirAll(lake, 0o700))
+	must(b, os.WriteFile(filepath.Join(lake, "orders.csv"), []byte("id,total\n1,10\n2,20\n"), 0o600))
+	c.kubectl(b, shopDatasource+"\n"+sharedManifests, "-n", name, "create", "-f", "-")
 	return c.enter(b, name)
 }
 
@@ -90,7 +94,7 @@ func (s *space) release(b *testing.B, from, to int) time.Duration {
 	started := time.Now()
 	var shares [4]strings.Builder
 	for n := from; n < to; n++ {
-		shares[n%len(shares)].WriteString(team(n))
+		shares[n%len(shares)].WriteString(team(n) + "\n" + strings.ReplaceAll(clusterManifests, "TEAM", teamName(n)))
 	}
 	var appliers errgroup.Group
 	for n := range shares {
@@ -122,6 +126,7 @@ func (c *crowd) addHistory(b *testing.B, s *space, teams int) {
 	tool("pipelines_get", `{"id": "team000/lookup"}`)(b, s)
 	run := s.ask(b, "POST /pipelines/team000.lookup/run", "{}").Execution.ID
 	c.sql(b, "postgres", multiplyRuns, run, teams*pastRunsOfATeam, teams)
+	c.sql(b, "postgres", multiplyKeys, run, teams*keysOfATeam)
 	c.sql(b, "postgres", "VACUUM ANALYZE")
 }
 
