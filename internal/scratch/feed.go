@@ -24,16 +24,15 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/source"
 )
 
-// feed hands chunks to an INSERT, through a table function.
+// feed hands chunks to a statement, through a table function.
 //
 // DuckDB's appender would do, but it copies each chunk once more, and its caller spins while another
 // thread inserts. That takes a core from the reader and the server, and a third more time in all.
 type feed struct {
 	// token is the function's argument. It is random, so that no other statement finds the feed.
-	token  int64
-	types  []mapping.LogicalType
-	insert mapping.PreparedStatement
-	// chunks are those that the next INSERT will take.
+	token int64
+	types []mapping.LogicalType
+	// chunks are those that the next statement will take.
 	chunks chan mapping.DataChunk
 }
 
@@ -58,37 +57,35 @@ func (s *session) registerFeed() error {
 	return nil
 }
 
-// openFeed readies a feed for the table's present types. It is to be closed even if this fails.
-func (s *session) openFeed(table string) (*feed, error) {
+// newFeed makes one for the columns' present types.
+func newFeed(columns []*staged) *feed {
 	var random [8]byte
 	rand.Read(random[:])
 	f := &feed{token: int64(binary.LittleEndian.Uint64(random[:]) >> 1), chunks: make(chan mapping.DataChunk, flushBatches)}
-	described, err := s.prepare(source.Statement{SQL: "FROM " + quoteTable(table)})
-	if err != nil {
-		return f, err
-	}
-	defer mapping.DestroyPrepare(&described)
-	for column := range mapping.PreparedStatementColumnCount(described) {
-		f.types = append(f.types, mapping.PreparedStatementColumnLogicalType(described, column))
+	for _, column := range columns {
+		f.types = append(f.types, logicalType(column.Column))
 	}
 	feeds.Store(f.token, f)
-	f.insert, err = s.prepare(source.Statement{SQL: fmt.Sprintf("INSERT INTO %s FROM system.main.%s(%d)", quoteTable(table), feedFunction, f.token)})
-	return f, err
+	return f
 }
 
 func (f *feed) close() {
 	feeds.Delete(f.token)
-	mapping.DestroyPrepare(&f.insert)
 	for i := range f.types {
 		mapping.DestroyLogicalType(&f.types[i])
 	}
 }
 
-// drain inserts the chunks, and sleeps while another thread has the work.
-func (s *session) drain(f *feed) error {
+// drain completes a statement with the query of the chunks, and runs it. It sleeps while another thread has the work.
+func (s *session) drain(f *feed, statement string) error {
+	prepared, err := s.prepare(source.Statement{SQL: fmt.Sprintf("%s FROM system.main.%s(%d)", statement, feedFunction, f.token)})
+	if err != nil {
+		return err
+	}
+	defer mapping.DestroyPrepare(&prepared)
 	var pending mapping.PendingResult
 	defer mapping.DestroyPending(&pending)
-	if mapping.PendingPrepared(f.insert, &pending) == mapping.StateError {
+	if mapping.PendingPrepared(prepared, &pending) == mapping.StateError {
 		return s.failure(mapping.PendingError(pending))
 	}
 	for {

@@ -1,6 +1,7 @@
 package scratch
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -112,8 +113,8 @@ func (p *Pool) empty(db *DB) bool {
 	for _, table := range db.service.tables {
 		drops.WriteString("DROP TABLE IF EXISTS " + quoteTable(table) + ";")
 	}
-	// The query fails if DuckDB has given the database up.
-	_, err := db.Exec(context.Background(), source.Statement{SQL: drops.String() + "SELECT 1"})
+	// Any statement fails if DuckDB has given the database up.
+	_, err := db.Exec(context.Background(), source.Statement{SQL: cmp.Or(drops.String(), "SELECT 1")})
 	spilled, _ := os.ReadDir(db.spill)
 	return err == nil && len(spilled) == 0
 }

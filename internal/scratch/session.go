@@ -20,6 +20,7 @@ type session struct {
 	ctx     context.Context
 	limits  Limits
 	unwatch func() bool
+	begun   bool
 
 	// mutex keeps an interrupt from reaching a connection that has been freed.
 	mutex  sync.Mutex
@@ -47,6 +48,23 @@ func (s *session) interrupt() {
 		mapping.Interrupt(s.handle)
 		time.AfterFunc(10*time.Millisecond, s.interrupt)
 	}
+}
+
+// begin starts a transaction, unless there is one.
+func (s *session) begin() error {
+	if s.begun {
+		return nil
+	}
+	s.begun = true
+	return s.execSQL("BEGIN")
+}
+
+func (s *session) commit() error {
+	if !s.unwatch() {
+		return source.Cause(s.ctx)
+	}
+	s.ctx = context.WithoutCancel(s.ctx)
+	return s.execSQL("COMMIT")
 }
 
 // close rolls back whatever is not committed.

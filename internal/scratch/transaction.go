@@ -16,15 +16,11 @@ type Transaction struct{ session *session }
 // Begin starts a transaction whose statements stop when ctx ends.
 func (db *DB) Begin(ctx context.Context) (*Transaction, error) {
 	db.service.note("", "")
-	return db.begin(ctx)
-}
-
-func (db *DB) begin(ctx context.Context) (*Transaction, error) {
 	s, err := db.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.execSQL("BEGIN"); err != nil {
+	if err := s.begin(); err != nil {
 		s.close()
 		return nil, err
 	}
@@ -83,13 +79,7 @@ type borrowedRows struct{ *rows }
 func (b borrowedRows) Close() { b.free() }
 
 // Commit does so unless the context has ended. It is not interrupted, so its outcome is known.
-func (t *Transaction) Commit() error {
-	if !t.session.unwatch() {
-		return source.Cause(t.session.ctx)
-	}
-	t.session.ctx = context.WithoutCancel(t.session.ctx)
-	return t.session.execSQL("COMMIT")
-}
+func (t *Transaction) Commit() error { return t.session.commit() }
 
 // Close rolls back whatever is not committed.
 func (t *Transaction) Close() { t.session.close() }

@@ -71,19 +71,34 @@ func describe(name string, logical mapping.LogicalType) (datatype.Column, native
 	return datatype.Column{Name: name, Layout: read.layout}, read
 }
 
-var declarations = map[datatype.Layout]string{
-	datatype.Nothing: `"NULL"`, datatype.Bool: "BOOLEAN", datatype.Int32: "INTEGER", datatype.Int64: "BIGINT",
-	datatype.Int128: "HUGEINT", datatype.BigNum: "HUGEINT", datatype.Float32: "FLOAT", datatype.Float64: "DOUBLE",
-	datatype.Text: "VARCHAR", datatype.Blob: "BLOB", datatype.Days: "DATE", datatype.Clock: "TIME",
-	datatype.LocalMicros: "TIMESTAMP", datatype.UTCMicros: "TIMESTAMPTZ",
+// staging has the type that each layout is staged as, but for the decimals.
+var staging = map[datatype.Layout]struct {
+	id   mapping.Type
+	name string
+}{
+	datatype.Nothing: {mapping.TypeSQLNull, `"NULL"`}, datatype.Bool: {mapping.TypeBoolean, "BOOLEAN"},
+	datatype.Int32: {mapping.TypeInteger, "INTEGER"}, datatype.Int64: {mapping.TypeBigInt, "BIGINT"},
+	datatype.Int128: {mapping.TypeHugeInt, "HUGEINT"}, datatype.BigNum: {mapping.TypeHugeInt, "HUGEINT"},
+	datatype.Float32: {mapping.TypeFloat, "FLOAT"}, datatype.Float64: {mapping.TypeDouble, "DOUBLE"},
+	datatype.Text: {mapping.TypeVarchar, "VARCHAR"}, datatype.Blob: {mapping.TypeBlob, "BLOB"},
+	datatype.Days: {mapping.TypeDate, "DATE"}, datatype.Clock: {mapping.TypeTime, "TIME"},
+	datatype.LocalMicros: {mapping.TypeTimestamp, "TIMESTAMP"}, datatype.UTCMicros: {mapping.TypeTimestampTZ, "TIMESTAMPTZ"},
 }
 
-// declare gives the type that a column is staged as.
+// declare spells the type that a column is staged as.
 func declare(column datatype.Column) string {
-	if declaration, fixed := declarations[column.Layout]; fixed {
-		return declaration
+	if fixed, is := staging[column.Layout]; is {
+		return fixed.name
 	}
 	return fmt.Sprintf("DECIMAL(%d,%d)", column.Precision, column.Scale)
+}
+
+// logicalType is that type, which is to be destroyed.
+func logicalType(column datatype.Column) mapping.LogicalType {
+	if fixed, is := staging[column.Layout]; is {
+		return mapping.CreateLogicalType(fixed.id)
+	}
+	return mapping.CreateDecimalType(uint8(column.Precision), uint8(column.Scale))
 }
 
 // text is duckdb_string_t. Up to 12 bytes lie in the struct itself; a longer value has its first

@@ -20,27 +20,26 @@ const (
 // Write makes the table, and fills it. It is one transaction, so a failure leaves no table.
 func (db *DB) Write(ctx context.Context, table source.Table, rows datatype.Rows) (int64, error) {
 	db.service.note(table.Name, "")
-	tx, err := db.begin(ctx)
+	s, err := db.connect(ctx)
 	if err != nil {
 		return 0, err
 	}
-	defer tx.Close()
-	count, err := tx.Write(table.Name, rows)
-	if err != nil {
-		return 0, err
+	defer s.close()
+	count, err := s.write(table.Name, rows)
+	if err != nil || !s.begun {
+		return count, err
 	}
-	return count, tx.Commit()
+	return count, s.commit()
 }
 
+// write takes one statement for as many rows as are gathered at a time. For more, it begins a transaction.
 func (s *session) write(table string, rows datatype.Rows) (int64, error) {
 	w := &writer{session: s, table: table}
-	defer w.release()
 	for _, column := range rows.Columns() {
 		w.columns = append(w.columns, newStaged(column))
 	}
-	if err := w.create(); err != nil {
-		return 0, err
-	}
+	w.feed = newFeed(w.columns)
+	defer w.release()
 	if err := datatype.Each(rows, w.append); err != nil {
 		return 0, err
 	}
@@ -51,7 +50,8 @@ type writer struct {
 	*session
 	table   string
 	columns []*staged
-	// The feed and the chunks are made for the columns' present types, when rows first need them.
+	made    bool
+	// The feed and the chunks are for the columns' present types.
 	feed *feed
 	// The first gathered of these wait in the feed, and take size bytes.
 	slots          []*slot
@@ -64,18 +64,6 @@ type writer struct {
 type slot struct {
 	chunk mapping.DataChunk
 	batch datatype.Batch
-}
-
-func (w *writer) create() error {
-	declared := make([]string, len(w.columns))
-	for i, column := range w.columns {
-		declared[i] = quote(column.Name) + " " + declare(column.Column)
-	}
-	verb := "CREATE TABLE "
-	if schema, _ := splitTable(w.table); schema == "temp" {
-		verb = "CREATE TEMPORARY TABLE "
-	}
-	return w.execSQL(verb + quoteTable(w.table) + " (" + strings.Join(declared, ", ") + ")")
 }
 
 func (w *writer) append(batch *datatype.Batch) error {
@@ -95,18 +83,13 @@ func (w *writer) append(batch *datatype.Batch) error {
 		return err
 	}
 	if w.size >= flushBytes || w.gathered == flushBatches {
-		return w.flush()
+		return w.flushPart()
 	}
 	return nil
 }
 
 // gather takes the batch's rows, and leaves it the memory of an earlier one.
-func (w *writer) gather(batch *datatype.Batch) (err error) {
-	if w.feed == nil {
-		if w.feed, err = w.openFeed(w.table); err != nil {
-			return err
-		}
-	}
+func (w *writer) gather(batch *datatype.Batch) error {
 	if w.gathered == len(w.slots) {
 		w.slots = append(w.slots, &slot{chunk: mapping.CreateDataChunk(w.feed.types)})
 	}
@@ -124,32 +107,60 @@ func (w *writer) gather(batch *datatype.Batch) (err error) {
 	return nil
 }
 
-// retype gives the table's column its new type, which holds every value so far exactly.
+// retype gives a decimal column its new type, which holds every value so far exactly.
 func (w *writer) retype(column *staged) error {
-	if err := w.flush(); err != nil {
-		return err
+	if w.count > 0 {
+		if err := w.flushPart(); err != nil {
+			return err
+		}
+		if err := w.execSQL("ALTER TABLE " + quoteTable(w.table) + " ALTER " + quote(column.Name) + " TYPE " + declare(column.Column)); err != nil {
+			return err
+		}
 	}
 	w.release()
-	return w.execSQL("ALTER TABLE " + quoteTable(w.table) + " ALTER " + quote(column.Name) + " TYPE " + declare(column.Column))
+	w.feed = newFeed(w.columns)
+	return nil
 }
 
+// flushPart is a flush that is not the last.
+func (w *writer) flushPart() error {
+	if err := w.begin(); err != nil {
+		return err
+	}
+	return w.flush()
+}
+
+// flush hands the gathered rows to the table, which the first one makes.
 func (w *writer) flush() error {
-	if w.gathered == 0 {
+	statement := "INSERT INTO " + quoteTable(w.table)
+	if !w.made {
+		statement = w.create()
+	} else if w.gathered == 0 {
 		return nil
 	}
 	defer w.pinner.Unpin()
-	w.gathered, w.size = 0, 0
-	return w.drain(w.feed)
+	w.made, w.gathered, w.size = true, 0, 0
+	return w.drain(w.feed, statement)
+}
+
+func (w *writer) create() string {
+	names := make([]string, len(w.columns))
+	for i, column := range w.columns {
+		names[i] = quote(column.Name)
+	}
+	verb := "CREATE TABLE "
+	if schema, _ := splitTable(w.table); schema == "temp" {
+		verb = "CREATE TEMPORARY TABLE "
+	}
+	return verb + quoteTable(w.table) + " (" + strings.Join(names, ", ") + ") AS"
 }
 
 // release drops what has not been flushed.
 func (w *writer) release() {
-	if w.feed != nil {
-		w.feed.close()
-	}
+	w.feed.close()
 	for _, slot := range w.slots {
 		mapping.DestroyDataChunk(&slot.chunk)
 	}
-	w.feed, w.slots = nil, nil
+	w.slots = nil
 	w.pinner.Unpin()
 }

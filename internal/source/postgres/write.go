@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
@@ -100,17 +102,18 @@ func (tx *transaction) readyToDelete(table source.Table, target *target) error {
 	if target.kind == view {
 		return table.IsView()
 	}
-	if _, err := tx.ask(turnQuery, target.name); err != nil {
+	// Others wait from the turn on, so these go in one exchange.
+	var batch pgconn.Batch
+	name := [][]byte{[]byte(target.name)}
+	batch.ExecParams(turnQuery, name, nil, nil, nil)
+	batch.ExecParams(cascadeQuery, name, nil, nil, nil)
+	batch.ExecParams("SET CONSTRAINTS ALL DEFERRED", nil, nil, nil, nil)
+	results, err := tx.conn.ExecBatch(tx.ctx, &batch).ReadAll()
+	if err != nil || len(results[1].Rows) == 0 {
 		return err
 	}
-	referrers, err := tx.ask(cascadeQuery, target.name)
-	if err == nil && len(referrers) > 0 {
-		err = table.Cascades(string(referrers[0][0]), string(referrers[0][1]) == "t")
-	}
-	if err != nil {
-		return err
-	}
-	return tx.run("SET CONSTRAINTS ALL DEFERRED")
+	referrer := results[1].Rows[0]
+	return table.Cascades(string(referrer[0]), string(referrer[1]) == "t")
 }
 
 var errAbandoned = errors.New("the rows could not be read to their end")
