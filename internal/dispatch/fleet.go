@@ -132,11 +132,11 @@ func (f *Fleet) link(pod *corev1.Pod, run *record.Run) *link {
 }
 
 // reserve keeps a pod that hangs from holding up every run in turn.
-func (l *link) reserve(ctx context.Context, assignment *executor.Assignment) (ticket string, err error) {
+func (l *link) reserve(ctx context.Context, assignment *executor.Assignment, patience time.Duration) (ticket string, err error) {
 	if l.isShunned() {
 		return "", errors.New("it does not answer")
 	}
-	if ticket, err = l.Reserve(ctx, assignment); errors.Is(err, context.DeadlineExceeded) {
+	if ticket, err = l.Reserve(ctx, assignment, patience); errors.Is(err, context.DeadlineExceeded) {
 		l.shun()
 	}
 	return ticket, err

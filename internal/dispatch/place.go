@@ -23,7 +23,9 @@ const (
 	// patience is about how long a pod takes to start. A full pool that has admitted nothing for so
 	// long is not worth waiting for.
 	patience = 2 * time.Second
-	// A run that waits asks again this often, since an executor does not say when it has room.
+	// A run is stored as waiting, which has the manager look at the pool, only if no room comes free within aMoment.
+	aMoment = 200 * time.Millisecond
+	// It then asks again this often, since room may come free in any pod.
 	firstPause, lastPause = 5 * time.Millisecond, 200 * time.Millisecond
 	// It says again this often that it waits, in case a notification was lost.
 	remindEvery = 3 * time.Second
@@ -82,7 +84,7 @@ var errPoolFull = errors.New("the pool is full")
 func (p *placement) inPool(ctx context.Context) (*record.Run, error) {
 	// On a warm pool with room this is all: one call to the executor, and one to the record.
 	if len(p.queue.head) == 0 || p.assignment.Interactive {
-		if run, err := p.tryPool(ctx); run != nil || err != nil {
+		if run, err := p.tryPool(ctx, aMoment); run != nil || err != nil {
 			return run, err
 		}
 	}
@@ -97,11 +99,12 @@ func (p *placement) inPool(ctx context.Context) (*record.Run, error) {
 		if first = first || turn; !first && !p.assignment.Interactive {
 			return nil, nil
 		}
-		return p.tryPool(ctx)
+		return p.tryPool(ctx, 0)
 	})
 }
 
-func (p *placement) tryPool(ctx context.Context) (*record.Run, error) {
+// tryPool lets the last pod take so long to make room.
+func (p *placement) tryPool(ctx context.Context, atLast time.Duration) (*record.Run, error) {
 	pods, err := p.Fleet.Pods(ctx, p.run.Namespace)
 	if err != nil {
 		return nil, err
@@ -110,7 +113,7 @@ func (p *placement) tryPool(ctx context.Context) (*record.Run, error) {
 	var serving, full int32
 	var hopeless error
 	p.obstacle = fault.ExecutorUnavailable.Errorf("no pod of the pool is ready yet")
-	for _, pod := range pods {
+	for i, pod := range pods {
 		if !Serving(pod) {
 			final, obstacle := obstacleOf(pod)
 			if p.obstacle = obstacle; final && !Ended(pod) {
@@ -118,7 +121,11 @@ func (p *placement) tryPool(ctx context.Context) (*record.Run, error) {
 			}
 			continue
 		}
-		if run, err := p.tryPod(ctx, pod); run != nil || err != nil {
+		var within time.Duration
+		if i == len(pods)-1 {
+			within = atLast
+		}
+		if run, err := p.tryPod(ctx, pod, within); run != nil || err != nil {
 			p.queue.admitted.Store(time.Now().UnixNano())
 			return run, err
 		}
@@ -151,7 +158,7 @@ func (p *placement) inOwnPod(ctx context.Context) (*record.Run, error) {
 		case pod == nil || pod.DeletionTimestamp != nil:
 			return nil, err
 		case Serving(pod):
-			return p.tryPod(ctx, pod)
+			return p.tryPod(ctx, pod, 0)
 		}
 		final, obstacle := obstacleOf(pod)
 		if p.obstacle = obstacle; final {
@@ -175,9 +182,9 @@ func (p *placement) podSize() (v1alpha1.Resources, error) {
 }
 
 // tryPod reserves the run in a pod and claims it there. It returns nothing if the pod does not take it.
-func (p *placement) tryPod(ctx context.Context, pod *corev1.Pod) (*record.Run, error) {
+func (p *placement) tryPod(ctx context.Context, pod *corev1.Pod, within time.Duration) (*record.Run, error) {
 	link := p.Fleet.link(pod, &p.run)
-	ticket, err := link.reserve(ctx, p.assignment)
+	ticket, err := link.reserve(ctx, p.assignment, within)
 	if err != nil {
 		p.obstacle = fault.ExecutorUnavailable.Errorf("pod %s does not take the run: %w", pod.Name, err)
 		return nil, nil

@@ -68,13 +68,13 @@ func (c *Client) Close() {
 	}
 }
 
-// Reserve sets memory aside for a run, and returns its ticket. It may fail with ErrNoRoom.
-func (c *Client) Reserve(ctx context.Context, assignment *Assignment) (ticket string, err error) {
+// Reserve sets memory aside for a run, and returns its ticket. It fails with ErrNoRoom if there is none within patience.
+func (c *Client) Reserve(ctx context.Context, assignment *Assignment, patience time.Duration) (ticket string, err error) {
 	body, err := json.Marshal(assignment)
 	if err != nil {
 		return "", err
 	}
-	return c.call(ctx, http.MethodPost, "", bytes.NewReader(body))
+	return c.call(ctx, http.MethodPost, "?patience="+patience.String(), bytes.NewReader(body))
 }
 
 // Cancel stops a run, which then ends as aborted for this reason. It may fail with ErrUnknownTicket.

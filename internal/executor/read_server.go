@@ -3,7 +3,6 @@ package executor
 import (
 	"bytes"
 	"context"
-	"errors"
 	"net/http"
 	"sync"
 	"time"
@@ -68,10 +67,11 @@ func (c crew) take(job func()) {
 
 // read carries one out, and answers once: when it ends, or when QuickTime is over. Up to then, ending ctx stops it.
 func (rs *runs) read(ctx context.Context, assignment *Assignment, wait bool, answer func(frame)) {
-	ticket, err := rs.reserve(assignment)
-	if err != nil && wait {
-		ticket, err = rs.awaitRoom(ctx, assignment)
+	var patience time.Duration
+	if wait {
+		patience = QuickTime
 	}
+	ticket, err := rs.reserveWithin(ctx, patience, assignment)
 	if err != nil {
 		answer(frame{kind: frameNoRoom})
 		return
@@ -88,35 +88,13 @@ func (rs *runs) read(ctx context.Context, assignment *Assignment, wait bool, ans
 			answer(frame{frameTicket, []byte(ticket)})
 		}
 	}
-	patience := time.AfterFunc(QuickTime, conclude)
+	slow := time.AfterFunc(QuickTime, conclude)
 	run.atEnd = func() {
-		if patience.Stop() {
+		if slow.Stop() {
 			conclude()
 		}
 	}
 	execute()
-}
-
-// awaitRoom reserves a run once others have made room for it.
-func (rs *runs) awaitRoom(ctx context.Context, assignment *Assignment) (ticket string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, QuickTime)
-	defer cancel()
-	for {
-		rs.mu.Lock()
-		if rs.freed == nil {
-			rs.freed = make(chan struct{})
-		}
-		freed, draining := rs.freed, rs.draining
-		rs.mu.Unlock()
-		if ticket, err = rs.reserve(assignment); draining || !errors.Is(err, ErrNoRoom) {
-			return ticket, err
-		}
-		select {
-		case <-freed:
-		case <-ctx.Done():
-			return "", ErrNoRoom
-		}
-	}
 }
 
 // atOnce gives the frames of the result and the last event, if the run has ended and they are few.

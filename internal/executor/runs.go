@@ -86,6 +86,31 @@ func (rs *runs) reserve(assignment *Assignment) (ticket string, err error) {
 	return ticket, nil
 }
 
+// reserveWithin waits, for so long, until others have made room for the run.
+func (rs *runs) reserveWithin(ctx context.Context, patience time.Duration, assignment *Assignment) (ticket string, err error) {
+	if ticket, err = rs.reserve(assignment); err == nil || patience <= 0 {
+		return ticket, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for {
+		rs.mu.Lock()
+		if rs.freed == nil {
+			rs.freed = make(chan struct{})
+		}
+		freed, draining := rs.freed, rs.draining
+		rs.mu.Unlock()
+		if ticket, err = rs.reserve(assignment); err == nil || draining {
+			return ticket, err
+		}
+		select {
+		case <-freed:
+		case <-ctx.Done():
+			return "", ErrNoRoom
+		}
+	}
+}
+
 // start returns the ticket's run, which is nil if unknown. Its first caller also gets execute, and must call it.
 func (rs *runs) start(ticket string, claimed bool) (r *run, execute func()) {
 	rs.mu.Lock()

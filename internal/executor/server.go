@@ -94,7 +94,8 @@ func (rs *runs) handleReserve(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	ticket, err := rs.reserve(assignment)
+	patience, _ := time.ParseDuration(r.URL.Query().Get("patience")) // Without it, there is none.
+	ticket, err := rs.reserveWithin(r.Context(), patience, assignment)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		return

@@ -64,7 +64,7 @@ func TestAnExecutorAnswersOnlyTheControlPlaneAndOnlyForItsNamespace(t *testing.T
 	_, otherName := other.executor()
 	authority := s.authority()
 
-	_, err := executor.NewDialer(authority).Client(address, otherName).Reserve(t.Context(), other.marking(1))
+	_, err := executor.NewDialer(authority).Client(address, otherName).Reserve(t.Context(), other.marking(1), 0)
 	s.Expect(err).To(MatchError(ContainSubstring("certificate is valid for " + name)))
 
 	callAs := func(pair pki.Pair) error {
@@ -104,7 +104,7 @@ func TestATicketStartsItsRunOnceHoweverOftenItIsFollowed(t *testing.T) {
 		return last, err
 	}
 
-	ticket, err := pod.Reserve(ctx, s.marking(1))
+	ticket, err := pod.Reserve(ctx, s.marking(1), 0)
 	s.Expect(err).NotTo(HaveOccurred())
 	s.Expect(s.marks()).To(BeZero())
 	for range 3 {
@@ -114,7 +114,7 @@ func TestATicketStartsItsRunOnceHoweverOftenItIsFollowed(t *testing.T) {
 	_, err = follow(ticket)
 	s.Expect(err).To(MatchError(executor.ErrUnknownTicket))
 
-	ticket, err = pod.Reserve(ctx, s.marking(1))
+	ticket, err = pod.Reserve(ctx, s.marking(1), 0)
 	s.Expect(err).NotTo(HaveOccurred())
 	s.Expect(pod.Cancel(ctx, ticket, "no longer wanted")).To(Succeed())
 	s.Expect(follow(ticket)).To(HaveField("Error", &v1alpha1.Failure{Code: string(fault.RunAborted), Message: "no longer wanted"}))
@@ -129,15 +129,15 @@ func TestAFullPodKeepsRoomForInteractiveRuns(t *testing.T) {
 	pod, ctx := executor.NewDialer(s.authority()).Client(address, name), t.Context()
 	var large string
 	s.Eventually(func() (err error) {
-		large, err = pod.Reserve(ctx, s.marking(1700))
+		large, err = pod.Reserve(ctx, s.marking(1700), 0)
 		return err
 	}).Should(Succeed())
 
 	small := s.marking(100)
-	_, err := pod.Reserve(ctx, small)
+	_, err := pod.Reserve(ctx, small, 0)
 	s.Expect(err).To(MatchError(executor.ErrNoRoom))
 	small.Interactive = true
-	ticket, err := pod.Reserve(ctx, small)
+	ticket, err := pod.Reserve(ctx, small, 0)
 	s.Expect(err).NotTo(HaveOccurred())
 	s.Expect(errors.Join(pod.Release(ctx, large), pod.Release(ctx, ticket))).To(Succeed())
 }
