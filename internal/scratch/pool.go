@@ -67,7 +67,7 @@ func (p *Pool) Open(limits Limits) (db *DB, err error) {
 	}
 	p.mutex.Unlock()
 	if db == nil {
-		if db, err = Open(p.SpillDir, limits); err != nil {
+		if db, err = openEmpty(p.SpillDir, &DB{limits: limits, helpers: helpers{count: limits.threads() - 1}}, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -79,6 +79,7 @@ func (p *Pool) Open(limits Limits) (db *DB, err error) {
 // Return takes a database back. No call may be under way.
 func (p *Pool) Return(db *DB) {
 	if p.empty(db) {
+		db.helpers.dismiss()
 		p.mutex.Lock()
 		if p.spares, db = append(p.spares, db), nil; len(p.spares) > maxSpares {
 			db, p.spares = p.spares[0], p.spares[1:]

@@ -30,6 +30,10 @@ type Limits struct {
 	Threads int
 }
 
+func (l Limits) threads() int {
+	return cmp.Or(l.Threads, min(runtime.GOMAXPROCS(0), defaultMaxThreads))
+}
+
 // DB is one scratch database. It is a source.Database, whose Write makes the table that it fills.
 type DB struct {
 	handle mapping.Database
@@ -38,6 +42,7 @@ type DB struct {
 	fileSettings [][2]string
 	spill        string
 	limits       Limits
+	helpers      helpers
 	// uses and service tell a Pool whether the database may serve again.
 	uses    int
 	service service
@@ -46,7 +51,11 @@ type DB struct {
 // Open makes an empty database that spills into a new folder below spillDir. Its statements can reach
 // that folder and the given files, and no others.
 func Open(spillDir string, limits Limits, files ...string) (*DB, error) {
-	db, err := open(spillDir, &DB{limits: limits}, files)
+	return openEmpty(spillDir, &DB{limits: limits}, files)
+}
+
+func openEmpty(spillDir string, db *DB, files []string) (*DB, error) {
+	db, err := open(spillDir, db, files)
 	if err != nil {
 		return nil, fault.ScratchFailed.Errorf("opening the scratch database: %w", err)
 	}
@@ -71,7 +80,8 @@ func (db *DB) open(files []string) error {
 	for _, setting := range append([][2]string{
 		{"temp_directory", db.spill},
 		{"memory_limit", strconv.Itoa(db.limits.MemoryMb) + "MiB"},
-		{"threads", strconv.Itoa(cmp.Or(db.limits.Threads, min(runtime.GOMAXPROCS(0), defaultMaxThreads)))},
+		{"threads", strconv.Itoa(db.limits.threads())},
+		{"external_threads", strconv.Itoa(1 + db.helpers.count)},
 		{"autoinstall_known_extensions", "false"},
 		{"autoload_known_extensions", "false"},
 		{"allow_persistent_secrets", "false"},
@@ -110,6 +120,7 @@ func (db *DB) Folder() string { return db.spill }
 
 // Close frees the database's memory and deletes what it spilled. No call may be under way.
 func (db *DB) Close() {
+	db.helpers.dismiss()
 	mapping.Close(&db.handle)
 	_ = os.RemoveAll(db.spill)
 }

@@ -20,9 +20,10 @@ type session struct {
 	ctx     context.Context
 	limits  Limits
 	unwatch func() bool
+	slow    *time.Timer
 	begun   bool
 
-	// mutex keeps an interrupt from reaching a connection that has been freed.
+	// mutex keeps timers from reaching a connection or a database that has been freed.
 	mutex  sync.Mutex
 	handle mapping.Connection
 	closed bool
@@ -37,16 +38,24 @@ func (db *DB) connect(ctx context.Context) (*session, error) {
 		return nil, fault.ScratchFailed.Errorf("the scratch database takes no more connections")
 	}
 	s.unwatch = context.AfterFunc(ctx, s.interrupt)
+	s.slow = time.AfterFunc(helpAfter, func() { s.whileOpen(db.callHelpers) })
 	return s, nil
 }
 
 // interrupt repeats itself until the session closes, since a statement that starts clears the flag.
 func (s *session) interrupt() {
+	s.whileOpen(func() {
+		mapping.Interrupt(s.handle)
+		time.AfterFunc(10*time.Millisecond, s.interrupt)
+	})
+}
+
+// whileOpen does nothing once the session is closed, and otherwise keeps it from closing meanwhile.
+func (s *session) whileOpen(do func()) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if !s.closed {
-		mapping.Interrupt(s.handle)
-		time.AfterFunc(10*time.Millisecond, s.interrupt)
+		do()
 	}
 }
 
@@ -70,6 +79,7 @@ func (s *session) commit() error {
 // close rolls back whatever is not committed.
 func (s *session) close() {
 	s.unwatch()
+	s.slow.Stop()
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.closed = true
