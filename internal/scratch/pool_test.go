@@ -52,3 +52,20 @@ func TestADatabaseServesAgainOnlyIfNothingOfItsRunCanRemain(t *testing.T) {
 		g.Expect(db.Exec(ctx, source.Statement{SQL: "CREATE VIEW kept AS SELECT 1 AS one"})).To(BeZero())
 	})).To(BeFalse())
 }
+
+func TestHelpersJoinALongCallAndLeaveWithItsRun(t *testing.T) {
+	g, pool := NewWithT(t), &Pool{SpillDir: t.TempDir(), used: true}
+	defer pool.Close()
+	// The second run finds the first one's database.
+	for range 2 {
+		db, err := pool.Open(Limits{MemoryMb: 256, SpillMb: 1, Threads: 3})
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(db.helpers.state == nil).To(BeTrue())
+		g.Expect(db.Materialize(t.Context(), "t", source.Statement{SQL: "FROM range(1000000) r(n)"})).To(BeEquivalentTo(1_000_000))
+		g.Expect(textOf(t, db, "SELECT count(DISTINCT md5(n::text))::text FROM t")).To(Equal("1000000"))
+		g.Expect(db.helpers.state == nil).To(BeFalse())
+		db.service.since = time.Now() // However slow the machine is.
+		pool.Return(db)
+		g.Expect(pool.spares).To(HaveLen(1))
+	}
+}

@@ -3,7 +3,11 @@
 package bench_test
 
 import (
+	"bytes"
 	"context"
+	"fmt"
+	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -29,7 +33,7 @@ const (
 )
 
 // BenchmarkCluster runs the example on the chart's default installation and a warm pool. Each time
-// is from just before the request that creates an object until a watch shows its final phase.
+// ends when a watch shows an object's final phase.
 func BenchmarkCluster(b *testing.B) {
 	cluster.StartFixtures(b)
 	cluster.Install(b, cluster.Package(b, cluster.Path("charts/datapipelines")))
@@ -39,32 +43,30 @@ func BenchmarkCluster(b *testing.B) {
 	var run v1alpha1.Execution
 	must(b, yaml.Unmarshal([]byte(cluster.Read(b, cluster.ExampleRun)), &run))
 	run.Namespace = w.Name
-	create := func(object client.Object) func() error {
-		return func() error { return c.Create(b.Context(), object.DeepCopyObject().(client.Object)) }
+	create := func(object client.Object) creation {
+		return func() (time.Time, error) {
+			return time.Now(), c.Create(b.Context(), object.DeepCopyObject().(client.Object))
+		}
 	}
 	pods, runs := follow(b, c, w.Name, &corev1.PodList{}), follow(b, c, w.Name, &v1alpha1.ExecutionList{})
 	runs.median(burstWidth, create(&run)) // This warms the pool.
 
 	const against, goal = "a pod that does nothing", 1.0 / 20
-	pod := pods.median(idlePods, create(idlePod(w.Name)))
-	record(row{name: "example, create to SUCCEEDED", ours: runs.median(singleRuns, create(&run)), baseline: pod, unit: "s", against: against, goal: goal})
-
-	// The same, with the start of a kubectl process in both times. To validate, it first parses the group's OpenAPI.
-	kubectl := func(flag string, object client.Object) func() error {
-		manifest, err := yaml.Marshal(object)
-		must(b, err)
-		return func() error {
-			_, err := cluster.Try(string(manifest), "kubectl", "create", flag, "-f", "-")
-			return err
-		}
-	}
-	for _, validate := range []string{"--validate=false", "--validate=true"} {
-		pod = pods.median(idlePods, kubectl(validate, idlePod(w.Name)))
-		record(row{name: "example, from starting kubectl " + validate, ours: runs.median(singleRuns, kubectl(validate, &run)), baseline: pod, unit: "s", against: against, goal: goal})
+	var pod float64
+	for _, way := range []struct {
+		name   string
+		create func(client.Object) creation
+	}{
+		{"a program's request", create},
+		{"kubectl create's request", func(object client.Object) creation { return kubectlRequest(b, object) }},
+		{"starting kubectl --validate=false", func(object client.Object) creation { return kubectlStart(b, object, "--validate=false") }},
+		{"starting kubectl", func(object client.Object) creation { return kubectlStart(b, object, "--validate=true") }},
+	} {
+		pod = pods.median(idlePods, way.create(idlePod(w.Name)))
+		record(row{name: "example, from " + way.name, ours: runs.median(singleRuns, way.create(&run)), baseline: pod, unit: "s", against: against, goal: goal})
 	}
 	alone := median(b, singleRuns, func() (time.Duration, error) {
-		started := time.Now()
-		err := kubectl("--dry-run=client", &run)()
+		started, err := kubectlStart(b, &run, "--dry-run=client")()
 		return time.Since(started), err
 	})
 	record(row{name: "kubectl alone, which creates nothing", ours: alone, baseline: pod, unit: "s", against: against})
@@ -72,6 +74,43 @@ func BenchmarkCluster(b *testing.B) {
 	each := runs.burst(create(&run)).Seconds() / burstRuns
 	record(row{name: "example, time per run in a burst", ours: each, baseline: 1.0 / wantedRate, unit: "s", against: "30 runs a second", goal: 1})
 	b.ReportMetric(1/each, "runs/s")
+}
+
+// creation creates an object, and returns the moment from which that is timed.
+type creation func() (time.Time, error)
+
+// kubectlStart is timed from the start of the process. To validate, that first parses the group's OpenAPI.
+func kubectlStart(b *testing.B, object client.Object, flag string) creation {
+	return func() (time.Time, error) {
+		command := kubectlCreate(b, object, flag)
+		return time.Now(), command.Run()
+	}
+}
+
+// answered is kubectl's line about its request: when the answer came, and after how many whole milliseconds.
+var answered = regexp.MustCompile(`I(\d{4} [\d:.]+) .* verb="POST" .* milliseconds=(\d+)`)
+
+// kubectlRequest is timed from when kubectl says that it sent its request.
+func kubectlRequest(b *testing.B, object client.Object) creation {
+	return func() (time.Time, error) {
+		log, err := kubectlCreate(b, object, "--v=6").CombinedOutput()
+		line := answered.FindStringSubmatch(string(log))
+		if err != nil || line == nil {
+			return time.Time{}, fmt.Errorf("kubectl created nothing: %s", log)
+		}
+		at, err := time.ParseInLocation("2006 0102 15:04:05", time.Now().Format("2006 ")+line[1], time.Local)
+		took, _ := time.ParseDuration(line[2] + "ms")
+		return at.Add(-took - time.Millisecond), err
+	}
+}
+
+func kubectlCreate(b *testing.B, object client.Object, flag string) *exec.Cmd {
+	b.Helper()
+	manifest, err := yaml.Marshal(object)
+	must(b, err)
+	command := exec.CommandContext(b.Context(), "kubectl", "create", flag, "-f", "-")
+	command.Stdin = bytes.NewReader(manifest)
+	return command
 }
 
 func idlePod(namespace string) *corev1.Pod {
@@ -123,9 +162,9 @@ func succeeded(event watch.Event) (name string, ok bool) {
 }
 
 // once creates an object, and returns how long it is until one succeeds.
-func (e *endings) once(create func() error) (time.Duration, error) {
-	started := time.Now()
-	if err := create(); err != nil {
+func (e *endings) once(create creation) (time.Duration, error) {
+	started, err := create()
+	if err != nil {
 		return 0, err
 	}
 	select {
@@ -137,7 +176,7 @@ func (e *endings) once(create func() error) (time.Duration, error) {
 }
 
 // median is of objects that are made one after another.
-func (e *endings) median(n int, create func() error) float64 {
+func (e *endings) median(n int, create creation) float64 {
 	return median(e.b, n, func() (time.Duration, error) { return e.once(create) })
 }
 
@@ -154,7 +193,7 @@ func median(b *testing.B, n int, measure func() (time.Duration, error)) float64 
 	return times[n/2].Seconds()
 }
 
-func (e *endings) burst(create func() error) time.Duration {
+func (e *endings) burst(create creation) time.Duration {
 	var callers errgroup.Group
 	callers.SetLimit(burstWidth)
 	started := time.Now()

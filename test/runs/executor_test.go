@@ -2,7 +2,6 @@ package runs
 
 import (
 	"crypto/tls"
-	"errors"
 	"net/http"
 	"testing"
 	"time"
@@ -122,7 +121,7 @@ func TestATicketStartsItsRunOnceHoweverOftenItIsFollowed(t *testing.T) {
 	s.Expect(s.marks()).To(Equal(1))
 }
 
-func TestAFullPodKeepsRoomForInteractiveRuns(t *testing.T) {
+func TestAFullPodKeepsRoomForInteractiveRunsAndLetsOthersWait(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	address, name := s.executor()
@@ -139,5 +138,12 @@ func TestAFullPodKeepsRoomForInteractiveRuns(t *testing.T) {
 	small.Interactive = true
 	ticket, err := pod.Reserve(ctx, small, 0)
 	s.Expect(err).NotTo(HaveOccurred())
-	s.Expect(errors.Join(pod.Release(ctx, large), pod.Release(ctx, ticket))).To(Succeed())
+	s.Expect(pod.Release(ctx, ticket)).To(Succeed())
+
+	small.Interactive = false
+	s.Expect(pod.Reserve(ctx, small, time.Millisecond)).Error().To(MatchError(executor.ErrNoRoom))
+	time.AfterFunc(100*time.Millisecond, func() { _ = pod.Release(ctx, large) })
+	ticket, err = pod.Reserve(ctx, small, time.Minute)
+	s.Expect(err).NotTo(HaveOccurred(), "a run that may wait has the room that comes free")
+	s.Expect(pod.Release(ctx, ticket)).To(Succeed())
 }
