@@ -11,7 +11,7 @@ import (
 // batchesAhead lets the reader go on while its writer pauses, as DuckDB does when it flushes.
 const batchesAhead = 4
 
-// ahead reads rows on a goroutine of its own, once they have proved to be more than one batch.
+// ahead reads rows on a goroutine of its own, once it is started or they have proved to be more than one batch.
 // Batches are swapped with the consumer's, not copied.
 type ahead struct {
 	datatype.Rows

@@ -106,6 +106,15 @@ func TestANewColumnFailsOrIsIgnoredOrAdded(t *testing.T) {
 	})
 }
 
+func TestAWriteAddsAColumnToTheSmallTableThatItReads(t *testing.T) {
+	onEachServer(t, func(t *testing.T, db servers.Database) {
+		db.Run(t, "CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 2), (2, 4)")
+		const output = "output: {target: datasource, datasource: db, table: t, mode: merge, keys: [id], onNewColumn: add}"
+		pipeline(t, "settings: {timeout: 1m}, "+nodes(node("w", "DQL", "db", "SELECT id, v * 2 AS twice FROM t", output)), db).succeeds()
+		NewWithT(t).Expect(db.Run(t, "SELECT twice FROM t ORDER BY id")).To(Equal([]string{"4", "8"}))
+	})
+}
+
 func TestACreatedTableHoldsEveryValue(t *testing.T) {
 	onEachServer(t, func(t *testing.T, db servers.Database) {
 		const values = `SELECT 2 i, 9007199254740993 l, 0.1::FLOAT f, 0.1::DOUBLE d, 12345678901234567890.12 n, '東京' s, '\xFF'::BLOB b,

@@ -209,6 +209,10 @@ func (w *worker) read(ctx context.Context, t *task, from string, statement sourc
 	t.columns = len(rows.Columns())
 	ahead := &ahead{Rows: datatype.First(t.MaxRows, rows), count: &t.rows}
 	defer ahead.stop(cancel)
+	// A write may wait for a lock before it reads, even for one that this query holds until it ends.
+	if t.Action == plan.Write {
+		ahead.start()
+	}
 	return consume(ahead)
 }
 
