@@ -101,6 +101,12 @@ func TestABindThatStandsByItselfOrBesideAnotherStaysExact(t *testing.T) {
 		seen, err := f.read(f.t.Context(), source.Statement{SQL: "SELECT '?' AS mark, ? + ?", Args: []datatype.Value{tenth, fifth}})
 		f.Expect(err).NotTo(HaveOccurred())
 		f.Expect([]string{seen.columns[1].Name, seen.rows[0][1]}).To(lines("? + ?", "0.3"))
+		one, three := value(datatype.Integer, "1"), value(datatype.Integer, "3")
+		seen, err = f.read(f.t.Context(), source.Statement{
+			SQL:  "SELECT ? / ?, ? + ?, count(*) OVER (ORDER BY v RANGE ? PRECEDING) FROM (SELECT pi() AS v) s",
+			Args: []datatype.Value{one, three, tenth, fifth, one},
+		})
+		f.Expect(seen.rows, err).To(row("0.3333333333333333", "0.3", "1"))
 		f.client("CREATE TABLE t (v text)")
 		f.Expect(f.exec("INSERT INTO t VALUES (? + ?)", tenth, fifth)).To(BeEquivalentTo(1))
 		f.Expect(f.client("TABLE t")).To(lines("0.3"))

@@ -2,6 +2,7 @@ package mysql
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,18 +21,17 @@ func (c *conn) prepareFor(statement source.Statement) (prepared, error) {
 	if err != nil || c.mariaDB || len(plain.parameters) != len(statement.Args) {
 		return plain, err
 	}
-	casts := map[int]string{}
+	casts := make([]string, len(statement.Args))
 	for i, arg := range statement.Args {
-		if kind := castFor(arg, plain.parameters[i]); kind != "" {
-			casts[i] = kind
-		}
+		casts[i] = castFor(arg, plain.parameters[i])
 	}
-	if len(casts) == 0 {
+	sql := withCasts(statement.SQL, casts)
+	if sql == statement.SQL {
 		return plain, nil
 	}
-	cast, err := c.prepare(withCasts(statement.SQL, casts))
+	cast, err := c.prepare(sql)
 	if refusedWith(err, proto.ER_PARSE_ERROR) {
-		// Some places, such as the bound of a window's frame, take no expression.
+		// Some places take no expression.
 		return plain, nil
 	}
 	// A column with no alias is named by its SQL.
@@ -60,22 +60,36 @@ func castFor(value datatype.Value, derived field) string {
 	return fmt.Sprintf("DECIMAL(%d,%d)", min(max(len(whole)+scale, 1), maxPrecision), scale)
 }
 
-// withCasts casts the placeholders at those places.
-func withCasts(sql string, casts map[int]string) string {
+// withCasts casts each placeholder that has a type. It leaves those of a division, since a decimal
+// quotient has only four more places than its dividend, and those that bound a window's frame.
+func withCasts(sql string, casts []string) string {
+	if strings.Join(casts, "") == "" {
+		return sql
+	}
 	tokens, err := sqltext.Scan(v1alpha1.MySQL, sql)
 	if err != nil {
 		return sql
 	}
 	var text strings.Builder
-	place := 0
-	for _, token := range tokens {
-		if token.Kind == sqltext.Placeholder {
-			if kind, found := casts[place]; found {
-				token.Text = " CAST(? AS " + kind + ")"
+	var before sqltext.Token
+	for i, token := range tokens {
+		if token.Kind == sqltext.Placeholder && len(casts) > 0 {
+			after := firstWord(tokens[i+1:])
+			if casts[0] != "" && !before.Is("/") && !slices.ContainsFunc([]string{"/", "preceding", "following"}, after.Is) {
+				token.Text = " CAST(? AS " + casts[0] + ")"
 			}
-			place++
+			casts = casts[1:]
 		}
-		text.WriteString(token.Text)
+		if text.WriteString(token.Text); token.Kind != sqltext.Space {
+			before = token
+		}
 	}
 	return text.String()
+}
+
+func firstWord(tokens []sqltext.Token) (first sqltext.Token) {
+	if at := slices.IndexFunc(tokens, func(token sqltext.Token) bool { return token.Kind != sqltext.Space }); at >= 0 {
+		first = tokens[at]
+	}
+	return first
 }
