@@ -56,12 +56,12 @@ func lakeTableOf(object *v1alpha1.LakeTable, lakes *lifecycle.Lakes) LakeTable {
 	return table
 }
 
-// lakes reads the workspace's, once the caller is known to have the use of this one.
+// lakes reads the workspace's as they are now, which a write must go by, once the caller is known to have the use of this one.
 func (c *Call) lakes(ctx context.Context, datasource string) (*lifecycle.Lakes, error) {
 	if _, err := c.datasource(ctx, datasource); err != nil {
 		return nil, err
 	}
-	return c.reader().Lakes(ctx, c.Namespace)
+	return lifecycle.ReadLakes(ctx, c.Cluster, c.Namespace)
 }
 
 type lakeTableFilter struct {
@@ -70,7 +70,10 @@ type lakeTableFilter struct {
 }
 
 func (c *Call) listLakeTables(ctx context.Context, in *lakeTableFilter) (list List[LakeTable], err error) {
-	lakes, err := c.lakes(ctx, in.Datasource)
+	if _, err := c.datasource(ctx, in.Datasource); err != nil {
+		return list, err
+	}
+	lakes, err := c.reader().Lakes(ctx, c.Namespace)
 	if err != nil {
 		return list, err
 	}

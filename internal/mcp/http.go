@@ -45,10 +45,10 @@ func (s *Server) ServeLocal(w http.ResponseWriter, r *http.Request, request app.
 	// A session only tells a key's clients apart, and no replica keeps it. The library is told of
 	// none, so it knows a call by its id alone, and would cancel anyone's.
 	session := r.Header.Get(server.HeaderKeySessionID)
-	switch message.Method {
-	case protocol.MethodInitialize:
+	if message.Method == protocol.MethodInitialize {
 		w.Header().Set(server.HeaderKeySessionID, rand.Text())
-	case protocol.MethodNotificationCancelled:
+	}
+	if message.Method == protocol.MethodNotificationCancelled {
 		s.calls.cancel(callID{request.User, session, string(message.Params.RequestID)})
 		w.WriteHeader(http.StatusAccepted)
 		return nil

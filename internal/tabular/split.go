@@ -67,11 +67,13 @@ func (s *splitter) split() (fields []string, width int, err error) {
 func (s *splitter) plainRow() (read bool) {
 	ahead, _ := s.text.Peek(s.text.Buffered())
 	for i, c := range ahead {
-		if c == s.delimiter {
+		switch c {
+		case s.delimiter:
 			s.bounds = append(s.bounds, bound{end: i})
-		} else if c == '"' {
-			break
-		} else if c == '\n' || c == '\r' {
+		case '"':
+			s.bounds = s.bounds[:0]
+			return false
+		case '\n', '\r':
 			s.bounds, s.row = append(s.bounds, bound{end: i}), append(s.row, ahead[:i]...)
 			if _, _ = s.text.Discard(i + 1); c == '\r' {
 				s.skip('\n')

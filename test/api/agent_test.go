@@ -107,7 +107,7 @@ func TestTheConformanceScenariosThatFitAnyServerPass(t *testing.T) {
 	}
 }
 
-func TestEachProtocolVersionIsSpokenWithoutASession(t *testing.T) {
+func TestEachProtocolVersionIsSpokenWithNoSessionKept(t *testing.T) {
 	t.Parallel()
 	s := newEmptySite(t)
 	agent, _ := s.key("agent", `"kind": "mcp"`)
