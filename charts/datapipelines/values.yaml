@@ -26,7 +26,8 @@ executors:
 # The record is the PostgreSQL database of run history, results, releases and the audit log.
 record:
   # A Secret, in the release's namespace, with the URL of your own database. Without a name, the
-  # chart runs the one that `postgresql` describes.
+  # chart runs the one that `postgresql` describes. If the Secret has a ca.crt, the URL may name it
+  # with sslrootcert=/etc/record/ca.crt.
   urlSecretRef:
     name: ""
     key: uri

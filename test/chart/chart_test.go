@@ -91,6 +91,15 @@ func TestARecordOfOnesOwnReplacesTheBundledOne(t *testing.T) {
 	g.Expect(rendered["Deployment/platform/datapipelines-manager"]).To(And(ContainSubstring("name: ours"), Not(ContainSubstring("postgresql"))))
 }
 
+func TestBothServersCanReadTheAuthorityOfARecordOfOnesOwn(t *testing.T) {
+	g, rendered := NewWithT(t), objects(t, "record: {urlSecretRef: {name: ours}}")
+	for _, server := range []string{"manager", "api"} {
+		g.Expect(rendered["Deployment/platform/datapipelines-"+server]).To(And(
+			ContainSubstring("mountPath: /etc/record"), ContainSubstring("secretName: ours"),
+			ContainSubstring("path: ca.crt"), ContainSubstring("optional: true")), server)
+	}
+}
+
 func TestTheSchemaRefusesWrongValues(t *testing.T) {
 	for values, complaint := range map[string]string{
 		"manager: {replica: 3}":       "replica",

@@ -21,6 +21,20 @@ topologySpreadConstraints:
     labelSelector:
       matchLabels:
         {{- include "dp.selector" (last .) | nindent 8 }}
+{{- with (first .).Values.record.urlSecretRef.name }}
+volumes:
+  - name: record
+    secret: {secretName: {{ quote . }}, optional: true, items: [{key: ca.crt, path: ca.crt}]}
+{{- end }}
+{{- end }}
+
+{{/* The container of a server. The record's URL may name the mounted authority as its sslrootcert. */}}
+{{- define "dp.server" -}}
+{{ include "dp.container" . }}
+{{- if .Values.record.urlSecretRef.name }}
+volumeMounts:
+  - {name: record, mountPath: /etc/record, readOnly: true}
+{{- end }}
 {{- end }}
 
 {{- define "dp.serverArgs" -}}

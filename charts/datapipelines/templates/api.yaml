@@ -13,7 +13,7 @@ spec:
       {{- include "dp.serverSpec" $api | nindent 6 }}
       containers:
         - name: api
-          {{- include "dp.container" . | nindent 10 }}
+          {{- include "dp.server" . | nindent 10 }}
           args:
             - api
             {{- include "dp.serverArgs" . | nindent 12 }}

@@ -21,7 +21,7 @@ spec:
       {{- end }}
       containers:
         - name: manager
-          {{- include "dp.container" . | nindent 10 }}
+          {{- include "dp.server" . | nindent 10 }}
           args:
             - manager
             {{- include "dp.serverArgs" . | nindent 12 }}
