@@ -21,7 +21,7 @@ func TestADumpOfTheBundledRecordRestores(t *testing.T) {
 
 	system(t, "scale", "deployment", "datapipelines-manager", "datapipelines-api", "--replicas=0")
 	s.Eventually(system).WithArguments(t, "get", "pods", "-o", "name", "-l", "app.kubernetes.io/component in (manager,api)").Should(BeEmpty())
-	system(t, "exec", cluster.RecordPod, "--", "pg_restore", "--clean", "--if-exists", "--single-transaction", "--dbname=datapipelines", "/tmp/record.dump")
+	system(t, "exec", cluster.RecordPod, "--", "pg_restore", "--clean", "--if-exists", "--single-transaction", "--no-owner", "--dbname=datapipelines", "/tmp/record.dump")
 	system(t, "scale", "deployment", "datapipelines-manager", "datapipelines-api", "--replicas=2")
 	system(t, "rollout", "status", "deployment", "--timeout", cluster.Patience.String())
 
