@@ -49,7 +49,11 @@ func newExecutionsCommand() *cobra.Command {
 }
 
 func executionRow(run app.Execution) []any {
-	version, rows, took := strconv.Itoa(int(run.Pipeline.Version)), "", ""
+	var version, rows, took string
+	// A run that ended before its pipeline was resolved has no version.
+	if run.Pipeline.Version != 0 {
+		version = strconv.Itoa(int(run.Pipeline.Version))
+	}
 	if run.Draft {
 		version += " (draft)"
 	}

@@ -52,6 +52,17 @@ func TestDpRunTellsBadInputFromAFailedRun(t *testing.T) {
 	s.Expect(stderr).To(ContainSubstring("auth.permission.denied"))
 }
 
+func TestDpExecutionsGivesNoVersionForARunThatResolvedNone(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.Expect(s.Kubectl(`
+apiVersion: datapipelines.dev/v1alpha1
+kind: Execution
+metadata: {name: copy, annotations: {datapipelines.dev/requested-by: '{"user":"viewer"}'}}
+spec: {pipeline: {id: sales/by_id}}`, "create", "-f", "-")).To(ContainSubstring("created"))
+	s.Eventually(s.dp).WithArguments("executions").Should(MatchRegexp(`copy +sales/by_id +ABORTED`))
+}
+
 func TestAnInterruptAndDpCancelStopARun(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
