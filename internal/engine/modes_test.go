@@ -106,12 +106,14 @@ func TestANewColumnFailsOrIsIgnoredOrAdded(t *testing.T) {
 	})
 }
 
-func TestAWriteAddsAColumnToTheSmallTableThatItReads(t *testing.T) {
+func TestAWriteAddsAColumnToTheTableThatItReads(t *testing.T) {
 	onEachServer(t, func(t *testing.T, db servers.Database) {
-		db.Run(t, "CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 2), (2, 4)")
+		// More than the buffers on the way hold, so that the query keeps its lock.
+		db.Run(t, "CREATE TABLE t (id int PRIMARY KEY, pad text)")
+		writing(t, db, "SELECT range::int AS id, repeat('x', 1500) AS pad FROM range(20000)", "mode: append").succeeds()
 		const output = "output: {target: datasource, datasource: db, table: t, mode: merge, keys: [id], onNewColumn: add}"
-		pipeline(t, "settings: {timeout: 1m}, "+nodes(node("w", "DQL", "db", "SELECT id, v * 2 AS twice FROM t", output)), db).succeeds()
-		NewWithT(t).Expect(db.Run(t, "SELECT twice FROM t ORDER BY id")).To(Equal([]string{"4", "8"}))
+		pipeline(t, "settings: {timeout: 2m}, "+nodes(node("w", "DQL", "db", "SELECT id, pad, id * 2 AS twice FROM t", output)), db).succeeds()
+		NewWithT(t).Expect(db.Run(t, "SELECT count(*) FROM t WHERE twice = id * 2 AND length(pad) = 1500")).To(Equal([]string{"20000"}))
 	})
 }
 

@@ -21,7 +21,7 @@ func (db database) Write(ctx context.Context, table source.Table, rows datatype.
 	if sqltext.MayCopy(table.Window.SQL) {
 		return 0, errCopies
 	}
-	spooled, err := embedded.Spool(rows)
+	spooled, err := source.Spool(rows)
 	if err != nil {
 		return 0, err
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 func (db database) Write(ctx context.Context, table source.Table, rows datatype.Rows) (count int64, err error) {
-	spooled, err := embedded.Spool(rows)
+	spooled, err := source.Spool(rows)
 	if err != nil {
 		return 0, err
 	}

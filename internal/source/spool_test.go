@@ -1,0 +1,58 @@
+package source
+
+import (
+	"errors"
+	"io"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+)
+
+// ticking gives a row each second: the numbers from 1 to 4, and then its end.
+type ticking struct {
+	last int32
+	end  error
+}
+
+func (*ticking) Columns() []datatype.Column {
+	return []datatype.Column{{Name: "n", Layout: datatype.Int32}}
+}
+
+func (r *ticking) Read(batch *datatype.Batch) error {
+	time.Sleep(time.Second)
+	if batch.Reset(1); r.last == 4 {
+		return r.end
+	}
+	r.last++
+	batch.Len, batch.Vectors[0] = 1, datatype.Vector{Null: []bool{false}, Ints: []int64{int64(r.last)}}
+	return nil
+}
+
+func TestRowsKeepTheirOrderAndTheirEndHoweverLongAStatementWaits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, broken := NewWithT(t), errors.New("the query broke")
+		for seconds := range int32(7) {
+			for _, end := range []error{io.EOF, broken} {
+				query := &ticking{end: end}
+				rows, err := spoolDuring(func() error { time.Sleep(time.Duration(seconds) * time.Second); return nil }, query)
+				g.Expect(err).NotTo(HaveOccurred())
+				g.Expect(query.last).To(Equal(min(seconds, 4)), "the rows that were spooled")
+
+				var numbers []int64
+				err = datatype.Each(rows, func(batch *datatype.Batch) error {
+					numbers = append(numbers, batch.Vectors[0].Ints...)
+					return nil
+				})
+				if errors.Is(end, broken) {
+					g.Expect(err).To(MatchError(broken))
+				} else {
+					g.Expect(numbers, err).To(HaveExactElements(int64(1), int64(2), int64(3), int64(4)))
+				}
+			}
+		}
+	})
+}
