@@ -43,7 +43,7 @@ func openScratch(pool *scratch.Pool, p *plan.Plan) (*scratch.DB, error) {
 	if err != nil || !slices.ContainsFunc(p.Steps, rehearsed) {
 		return db, err
 	}
-	if _, err := db.Exec(context.Background(), source.Statement{SQL: "CREATE SCHEMA " + plan.RehearsalSchema}); err != nil {
+	if err := db.Script(context.Background(), "CREATE SCHEMA "+plan.RehearsalSchema); err != nil {
 		db.Close()
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -110,6 +111,24 @@ func TestScratchSpillsWithinItsLimitsAndLeavesNothing(t *testing.T) {
 	r = pipeline(t, large+"settings: {tempdb: {config: {maxMemoryMb: 64, maxSpillMb: 1}}}", db)
 	r.fails(fault.ScratchExhausted, "raise settings.tempdb.config.maxMemoryMb or maxSpillMb")
 	r.Expect(os.ReadDir(r.spillDir)).To(BeEmpty())
+}
+
+func TestAStatementOnScratchCountsItsRowsAndReturnsNone(t *testing.T) {
+	for sql, count := range map[string]int{
+		"INSERT INTO t SELECT range + :n FROM range(3) RETURNING error('evaluated ' || :m)":                     3,
+		"MERGE INTO t USING range(2) ON i = range WHEN NOT MATCHED THEN INSERT VALUES (range) RETURNING *":      2,
+		"INSERT INTO t SELECT s. returning AS /* */ returning FROM (SELECT length('returning') AS returning) s": 1,
+		"WITH added AS (INSERT INTO t FROM range(5000) RETURNING i) FROM added":                                 5000,
+	} {
+		r := pipeline(t, "parameters: {n: {type: INTEGER, default: 1}, m: {type: INTEGER, default: 2}}, "+nodes(
+			node("make", "DDL", "tempdb", "CREATE TABLE t (i bigint)", ""),
+			node("change", "DML", "tempdb", sql, "dependsOn: [make]"),
+			node("q", "DQL", "tempdb", "SELECT count(*)::int FROM t", "dependsOn: [change]")))
+		outcome := r.run()
+		r.Expect(outcome.Error).To(BeNil())
+		r.Expect(outcome.Nodes[1].Rows).To(BeEquivalentTo(count), sql)
+		r.Expect(r.rows).To(Equal(fmt.Sprintf("[[%d]]", count)), sql)
+	}
 }
 
 func TestAQueryThatIsStagedRunsOnceThoughAColumnEndsInANumber(t *testing.T) {

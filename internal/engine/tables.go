@@ -9,7 +9,6 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
-	"github.com/datapipelines-dev/datapipelines/internal/source"
 	"github.com/datapipelines-dev/datapipelines/internal/sqltext"
 )
 
@@ -89,6 +88,6 @@ func (w *worker) free(ctx context.Context, t *task) {
 	for _, table := range w.tables.spent(t) {
 		db, _ := w.places.scratch() // It has the table.
 		// One that stays only takes room.
-		_, _ = db.Exec(ctx, source.Statement{SQL: "DROP TABLE IF EXISTS " + sqltext.Quote(v1alpha1.DuckDB, table)})
+		_ = db.Script(ctx, "DROP TABLE IF EXISTS "+sqltext.Quote(v1alpha1.DuckDB, table))
 	}
 }

@@ -208,7 +208,7 @@ func (s *Sample) alias(ctx context.Context, name, table string) error {
 		"CREATE OR REPLACE VIEW " + strings.Join(parts, ".") + " AS FROM memory.main." + table,
 	}
 	for _, sql := range statements[max(len(statements)-len(parts), 0):] {
-		if _, err := s.db.Exec(ctx, source.Statement{SQL: sql}); err != nil {
+		if err := s.db.Script(ctx, sql); err != nil {
 			return err
 		}
 	}

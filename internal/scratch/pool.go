@@ -115,7 +115,7 @@ func (p *Pool) empty(db *DB) bool {
 		drops.WriteString("DROP TABLE IF EXISTS " + quoteTable(table) + ";")
 	}
 	// Any statement fails if DuckDB has given the database up.
-	_, err := db.Exec(context.Background(), source.Statement{SQL: cmp.Or(drops.String(), "SELECT 1")})
+	err := db.Script(context.Background(), cmp.Or(drops.String(), "SELECT 1"))
 	spilled, _ := os.ReadDir(db.spill)
 	return err == nil && len(spilled) == 0
 }

@@ -133,7 +133,18 @@ func (db *DB) Exec(ctx context.Context, statement source.Statement) (int64, erro
 		return 0, err
 	}
 	defer s.close()
-	return s.exec(statement)
+	return s.change(statement)
+}
+
+// Script runs statements that give no rows, and are not an author's.
+func (db *DB) Script(ctx context.Context, sql string) error {
+	db.service.note("", "")
+	s, err := db.connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	return s.execSQL(sql)
 }
 
 // Materialize makes a table of a query's rows, which never leave DuckDB and keep its own types.

@@ -2,6 +2,8 @@ package scratch
 
 import (
 	"context"
+	"errors"
+	"io"
 	"regexp"
 	"strings"
 	"sync"
@@ -13,6 +15,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/source"
+	"github.com/datapipelines-dev/datapipelines/internal/sqltext"
 )
 
 // session is a connection that serves one call, and is interrupted when that call's context ends.
@@ -118,6 +121,7 @@ func (s *session) prepare(statement source.Statement) (mapping.PreparedStatement
 	return prepared, nil
 }
 
+// exec runs statements that give no rows.
 func (s *session) exec(statement source.Statement) (changed int64, err error) {
 	var result mapping.Result
 	defer mapping.DestroyResult(&result)
@@ -137,6 +141,32 @@ func (s *session) exec(statement source.Statement) (changed int64, err error) {
 		return 0, s.failure(mapping.ResultError(&result))
 	}
 	return int64(mapping.RowsChanged(&result)), nil
+}
+
+// change runs one statement, and counts the rows that it changed or gives. None is kept.
+func (s *session) change(statement source.Statement) (count int64, err error) {
+	// DuckDB would gather the rows of that clause outside its memory limit.
+	statement.SQL = sqltext.WithoutReturning(statement.SQL)
+	prepared, err := s.prepare(statement)
+	if err != nil {
+		return 0, err
+	}
+	defer mapping.DestroyPrepare(&prepared)
+	r := &rows{session: s}
+	defer r.free()
+	if bindings.ExecutePreparedStreaming(prepared, &r.result) == mapping.StateError {
+		return 0, s.failure(mapping.ResultError(&r.result))
+	}
+	if bindings.ResultReturnType(r.result) != bindings.ResultTypeQueryResult {
+		return int64(mapping.RowsChanged(&r.result)), nil
+	}
+	for err = r.fetch(); err == nil; err = r.fetch() {
+		count += int64(r.size)
+	}
+	if errors.Is(err, io.EOF) {
+		return count, nil
+	}
+	return 0, err
 }
 
 func (s *session) execSQL(sql string) error {

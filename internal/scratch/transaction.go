@@ -29,8 +29,11 @@ func (db *DB) Begin(ctx context.Context) (*Transaction, error) {
 
 // Exec is as for a DB.
 func (t *Transaction) Exec(statement source.Statement) (int64, error) {
-	return t.session.exec(statement)
+	return t.session.change(statement)
 }
+
+// Script is as for a DB.
+func (t *Transaction) Script(sql string) error { return t.session.execSQL(sql) }
 
 // Write is as for a DB. The table may be in the schema temp.
 func (t *Transaction) Write(table string, rows datatype.Rows) (int64, error) {

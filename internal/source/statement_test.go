@@ -294,7 +294,7 @@ func TestMySQLDeletesNothingByAnAnswerThatItCutShort(t *testing.T) {
 }
 
 func TestAStatementThatReturnsRowsCountsThem(t *testing.T) {
-	on(t, everyServer[:2], func(f *fixture) {
+	on(t, slices.Concat(everyServer[:2], bothFiles), func(f *fixture) {
 		f.client("CREATE TABLE t (v int); INSERT INTO t VALUES (1), (2)")
 		f.Expect(f.exec("DELETE FROM t RETURNING v")).To(BeEquivalentTo(2))
 	})

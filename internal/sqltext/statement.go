@@ -83,6 +83,27 @@ func MayCopy(sql string) bool {
 	return err != nil || usesFiles(words)
 }
 
+// WithoutReturning drops the RETURNING clause of a statement of DuckDB's.
+func WithoutReturning(sql string) string {
+	tokens, _ := Scan(v1alpha1.DuckDB, sql)
+	var previous Token
+	depth, length := 0, 0
+	for _, token := range tokens {
+		switch {
+		case token.Is("("):
+			depth++
+		case token.Is(")"):
+			depth--
+		case token.Is("returning") && depth == 0 && !previous.Is(".") && !previous.Is("as"):
+			return sql[:length]
+		}
+		if length += len(token.Text); token.Kind != Space {
+			previous = token
+		}
+	}
+	return sql
+}
+
 // usesFiles finds the statements that could fill scratch's spill folder, past its limit. DuckDB
 // keeps them out of every other folder, and must let them into that one.
 func usesFiles(words []Token) bool {

@@ -157,7 +157,7 @@ func (q *query) provide() (err error) {
 				return inTable(t.name, err)
 			}
 		}
-		if _, err := q.transaction.Exec(source.Statement{SQL: t.define(view)}); err != nil {
+		if err := q.transaction.Script(t.define(view)); err != nil {
 			return inTable(t.name, err)
 		}
 	}

@@ -34,10 +34,7 @@ func (w *work) newPath() string {
 // newTable is a name that no registered table can have.
 func (w *work) newTable() string { return fmt.Sprint("rows ", w.names.Add(1)) }
 
-func (w *work) exec(sql string) error {
-	_, err := w.db.Exec(w.ctx, source.Statement{SQL: sql})
-	return err
-}
+func (w *work) exec(sql string) error { return w.db.Script(w.ctx, sql) }
 
 // ask gives all the rows of a small query.
 func (w *work) ask(sql string) (lines [][]datatype.Value, err error) {
