@@ -45,6 +45,7 @@ func (c *Call) listAudit(ctx context.Context, in *auditQuery) (List[record.Audit
 		return List[record.AuditEvent]{}, err
 	}
 	filter := record.AuditFilter{ID: in.Subject, Actor: in.Actor, Name: in.Event, Since: in.Since, Offset: offset, Limit: limit + 1}
+	filter.NoCalls = in.Actor != "" && !access.IsKey(in.Actor)
 	events, err := c.Record.AuditLog(ctx, c.workspace.UID, filter)
 	return firstOf(events, limit), err
 }

@@ -89,6 +89,8 @@ type AuditFilter struct {
 	Actor string
 	Name  string
 	Since time.Time
+	// NoCalls leaves out the calls of endpoints, without which an actor's events have an index.
+	NoCalls bool
 
 	Offset, Limit int
 }
@@ -98,9 +100,9 @@ func (db *DB) AuditLog(ctx context.Context, workspace types.UID, filter AuditFil
 	rows, _ := db.pool.Query(ctx, `
 		SELECT seq, at, name, actor, surface, kind, id, version, details FROM audit_events
 		WHERE workspace = $1 AND ($2 IN ('', id) OR id = $8) AND $3 IN ('', actor) AND $4 IN ('', name)
-		  AND at >= $5
+		  AND at >= $5 AND (NOT $9 OR name <> 'endpoint.called')
 		ORDER BY seq DESC OFFSET $6 LIMIT nullif($7::bigint, 0)`,
-		plannedEachTime, workspace, filter.ID, filter.Actor, filter.Name, filter.Since, filter.Offset, filter.Limit, v1alpha1.ID(filter.ID))
+		plannedEachTime, workspace, filter.ID, filter.Actor, filter.Name, filter.Since, filter.Offset, filter.Limit, v1alpha1.ID(filter.ID), filter.NoCalls)
 	events, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (e AuditEvent, err error) {
 		err = row.Scan(&e.Seq, &e.Time, &e.Name, &e.Actor, &e.Surface, &e.Subject.Kind, &e.Subject.ID, &e.Subject.Version, &e.Details)
 		e.Time = e.Time.UTC()

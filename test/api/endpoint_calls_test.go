@@ -46,6 +46,12 @@ func TestTheExampleEndpointAnswersInEachFormat(t *testing.T) {
 	s.Eventually(s.recorded).WithArguments(`SELECT concat_ws(' ', name, id, details->>'outcome', details->>'cached') FROM audit_events WHERE workspace = :ws`).
 		Should(ContainElements("endpoint.published purchases", "endpoint.called purchases ok", "endpoint.called purchases ok true",
 			"endpoint.called purchases endpoint.request.not_acceptable"))
+	eventsOf := func(event string) string {
+		actor := s.recorded(`SELECT actor FROM audit_events WHERE workspace = :ws AND name = '` + event + `'`)[0]
+		return s.admin.must("GET /audit?actor=" + actor).text("items.*.name")
+	}
+	s.Expect(eventsOf("endpoint.called")).To(ContainSubstring("endpoint.called"))
+	s.Expect(eventsOf("endpoint.published")).To(And(ContainSubstring("endpoint.published"), Not(ContainSubstring("endpoint.called"))))
 }
 
 func TestABadCallHearsOfEveryProblemAtOnce(t *testing.T) {
