@@ -115,12 +115,13 @@ func TestScratchSpillsWithinItsLimitsAndLeavesNothing(t *testing.T) {
 
 func TestAStatementOnScratchCountsItsRowsAndReturnsNone(t *testing.T) {
 	for sql, count := range map[string]int{
-		"INSERT INTO t SELECT range + :n FROM range(3) RETURNING error('evaluated ' || :m)":                     3,
+		"INSERT INTO t SELECT range + :n FROM range(3) RETURNING error('evaluated')":                            3,
+		"INSERT INTO t FROM range(4) WHERE range > 1. RETURNING error('evaluated')":                             2,
 		"MERGE INTO t USING range(2) ON i = range WHEN NOT MATCHED THEN INSERT VALUES (range) RETURNING *":      2,
 		"INSERT INTO t SELECT s. returning AS /* */ returning FROM (SELECT length('returning') AS returning) s": 1,
 		"WITH added AS (INSERT INTO t FROM range(5000) RETURNING i) FROM added":                                 5000,
 	} {
-		r := pipeline(t, "parameters: {n: {type: INTEGER, default: 1}, m: {type: INTEGER, default: 2}}, "+nodes(
+		r := pipeline(t, "parameters: {n: {type: INTEGER, default: 1}}, "+nodes(
 			node("make", "DDL", "tempdb", "CREATE TABLE t (i bigint)", ""),
 			node("change", "DML", "tempdb", sql, "dependsOn: [make]"),
 			node("q", "DQL", "tempdb", "SELECT count(*)::int FROM t", "dependsOn: [change]")))
@@ -128,6 +129,19 @@ func TestAStatementOnScratchCountsItsRowsAndReturnsNone(t *testing.T) {
 		r.Expect(outcome.Error).To(BeNil())
 		r.Expect(outcome.Nodes[1].Rows).To(BeEquivalentTo(count), sql)
 		r.Expect(r.rows).To(Equal(fmt.Sprintf("[[%d]]", count)), sql)
+	}
+}
+
+func TestAStatementOnScratchIsJudgedWithItsReturningClause(t *testing.T) {
+	for sql, cause := range map[string]string{
+		"DELETE FROM t RETURNING i WHERE i = 1":                        "syntax error",
+		"CREATE TABLE u AS SELECT count(*) FROM t returning WHERE i=1": "syntax error",
+		"DELETE FROM t RETURNING missing":                              "missing",
+	} {
+		r := pipeline(t, nodes(
+			node("make", "DDL", "tempdb", "CREATE TABLE t AS FROM range(3) r(i)", ""),
+			node("change", "DML", "tempdb", sql, "dependsOn: [make]")))
+		r.Expect(r.run().Error).To(HaveField("Message", ContainSubstring(cause)), sql)
 	}
 }
 

@@ -145,9 +145,13 @@ func (s *session) exec(statement source.Statement) (changed int64, err error) {
 
 // change runs one statement, and counts the rows that it changed or gives. None is kept.
 func (s *session) change(statement source.Statement) (count int64, err error) {
-	// DuckDB would gather the rows of that clause outside its memory limit.
-	statement.SQL = sqltext.WithoutReturning(statement.SQL)
+	// The statement is first judged whole, since the start of one that is wrong may be valid.
 	prepared, err := s.prepare(statement)
+	if shorter := sqltext.WithoutReturning(statement.SQL); err == nil && shorter != statement.SQL {
+		// DuckDB would gather the rows of that clause outside its memory limit.
+		mapping.DestroyPrepare(&prepared)
+		prepared, err = s.prepare(source.Statement{SQL: shorter, Args: statement.Args})
+	}
 	if err != nil {
 		return 0, err
 	}

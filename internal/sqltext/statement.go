@@ -83,7 +83,7 @@ func MayCopy(sql string) bool {
 	return err != nil || usesFiles(words)
 }
 
-// WithoutReturning drops the RETURNING clause of a statement of DuckDB's.
+// WithoutReturning drops the RETURNING clause of a valid statement of DuckDB's.
 func WithoutReturning(sql string) string {
 	tokens, _ := Scan(v1alpha1.DuckDB, sql)
 	var previous Token
@@ -97,7 +97,9 @@ func WithoutReturning(sql string) string {
 		case token.Is("returning") && depth == 0 && !previous.Is(".") && !previous.Is("as"):
 			return sql[:length]
 		}
-		if length += len(token.Text); token.Kind != Space {
+		// The point of 1. is part of the number.
+		inNumber := token.Is(".") && previous.Kind == Word && '0' <= previous.Text[0] && previous.Text[0] <= '9'
+		if length += len(token.Text); token.Kind != Space && !inNumber {
 			previous = token
 		}
 	}
