@@ -2,8 +2,10 @@ package source
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"sync/atomic"
 	"time"
@@ -45,19 +47,25 @@ func (s *spooled) Columns() []datatype.Column { return s.columns }
 
 func (s *spooled) Close() { s.file.Close() }
 
-// spoolAfter is longer than a statement that waits for nothing usually takes to add a column.
-const spoolAfter = 250 * time.Millisecond
+const (
+	// spoolAfter is longer than a statement that waits for nothing usually takes to add a column.
+	spoolAfter = 250 * time.Millisecond
+	// waitingBytes is the most that is spooled meanwhile.
+	waitingBytes = 8 << 30
+)
 
 // spoolDuring runs a statement that may wait for the lock of the very query that gives the rows. While it
 // waits they are spooled, so that the query can end. It returns all the rows, in their order.
-func spoolDuring(statement func() error, rows datatype.Rows) (datatype.Rows, error) {
-	head, all := &pausable{Rows: rows}, make(chan datatype.Rows, 1)
+func spoolDuring(statement func() error, rows datatype.Rows, room int64) (datatype.Rows, error) {
+	head, all := &pausable{Rows: rows, room: room}, make(chan datatype.Rows, 1)
 	slow := time.AfterFunc(spoolAfter, func() {
 		first, err := Spool(head)
-		if err == nil && head.ended {
-			err = io.EOF
+		if err != nil {
+			// The write will fail, but the statement may still wait for the query's end.
+			head.room = math.MaxInt64
+			_ = datatype.Each(head, func(*datatype.Batch) error { return nil })
 		}
-		all <- &resumed{Rows: rows, first: first, then: err}
+		all <- &resumed{Rows: rows, first: first, then: cmp.Or(err, head.end)}
 	})
 	err := statement()
 	if head.paused.Store(true); !slow.Stop() {
@@ -66,20 +74,26 @@ func spoolDuring(statement func() error, rows datatype.Rows) (datatype.Rows, err
 	return rows, err
 }
 
-// pausable seems to end once it is paused.
+// pausable seems to end once it is paused, and fails once it has given more bytes than there is room for.
 type pausable struct {
 	datatype.Rows
 	paused atomic.Bool
-	ended  bool
+	room   int64
+	end    error
 }
 
 func (p *pausable) Read(batch *datatype.Batch) error {
-	if p.paused.Load() {
-		return io.EOF
+	if p.end != nil || p.paused.Load() {
+		return cmp.Or(p.end, io.EOF)
 	}
-	err := p.Rows.Read(batch)
-	p.ended = errors.Is(err, io.EOF)
-	return err
+	if p.end = p.Rows.Read(batch); p.end != nil {
+		return p.end
+	}
+	if p.room -= int64(batch.Size()); p.room < 0 {
+		return fault.WriteFailed.Errorf("more than %d GiB of rows came while a new column waited for the table's readers; "+
+			"none was written, but the column is there now: run it again", waitingBytes>>30)
+	}
+	return nil
 }
 
 // resumed gives the rows that were spooled, and then the rest.

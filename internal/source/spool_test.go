@@ -3,6 +3,7 @@ package source
 import (
 	"errors"
 	"io"
+	"path/filepath"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -38,7 +39,7 @@ func TestRowsKeepTheirOrderAndTheirEndHoweverLongAStatementWaits(t *testing.T) {
 		for seconds := range int32(7) {
 			for _, end := range []error{io.EOF, broken} {
 				query := &ticking{end: end}
-				rows, err := spoolDuring(func() error { time.Sleep(time.Duration(seconds) * time.Second); return nil }, query)
+				rows, err := spoolDuring(func() error { time.Sleep(time.Duration(seconds) * time.Second); return nil }, query, waitingBytes)
 				g.Expect(err).NotTo(HaveOccurred())
 				g.Expect(query.last).To(Equal(min(seconds, 4)), "the rows that were spooled")
 
@@ -55,4 +56,17 @@ func TestRowsKeepTheirOrderAndTheirEndHoweverLongAStatementWaits(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestRowsThatFindNoRoomFailTheWriteAndStillLetTheQueryEnd(t *testing.T) {
+	folder := t.TempDir()
+	for cause, temporary := range map[string]string{"run it again": folder, "making room for the rows": filepath.Join(folder, "missing")} {
+		t.Setenv("TMPDIR", temporary)
+		synctest.Test(t, func(t *testing.T) {
+			g, query := NewWithT(t), &ticking{end: io.EOF}
+			rows, err := spoolDuring(func() error { time.Sleep(time.Minute); return nil }, query, 10)
+			g.Expect(query.last, err).To(BeEquivalentTo(4))
+			g.Expect(rows.Read(new(datatype.Batch))).To(MatchError(ContainSubstring(cause)))
+		})
+	}
 }

@@ -26,7 +26,7 @@ func (db *database) fit(ctx context.Context, table source.Table, rows datatype.R
 	if err != nil {
 		return nil, tx.failure(fault.WriteFailed, err)
 	}
-	return rows, tx.commit(fault.WriteFailed)
+	return rows, nil
 }
 
 // nameQuery has the server read a table's name and quote it anew. Runs that would change the same
@@ -53,7 +53,7 @@ func (s structure) Create(columns []datatype.Column, keys []int) error {
 	if err != nil {
 		return err
 	}
-	return s.tx.run("CREATE TABLE IF NOT EXISTS " + s.name + " " + source.TableBody(declared, columns, keys, quote))
+	return s.change("CREATE TABLE IF NOT EXISTS " + s.name + " " + source.TableBody(declared, columns, keys, quote))
 }
 
 func (s structure) Add(columns []datatype.Column) error {
@@ -61,7 +61,15 @@ func (s structure) Add(columns []datatype.Column) error {
 	if err != nil {
 		return err
 	}
-	return s.tx.run("ALTER TABLE " + s.name + " ADD IF NOT EXISTS " + strings.Join(declared, ", ADD IF NOT EXISTS "))
+	return s.change("ALTER TABLE " + s.name + " ADD IF NOT EXISTS " + strings.Join(declared, ", ADD IF NOT EXISTS "))
+}
+
+// change commits at once, so that its lock is not held while rows are awaited.
+func (s structure) change(sql string) error {
+	if err := s.tx.run(sql); err != nil {
+		return err
+	}
+	return s.tx.commit(fault.WriteFailed)
 }
 
 var declarations = map[datatype.Layout]string{
