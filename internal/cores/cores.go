@@ -31,3 +31,13 @@ func Each[T any](items []T, work func(T)) {
 		panic(err)
 	}
 }
+
+// Map is Each for work with a result. The results are in the order of the items.
+func Map[T, R any](items []T, work func(T) R) []R {
+	results, places := make([]R, len(items)), make([]int, len(items))
+	for i := range places {
+		places[i] = i
+	}
+	Each(places, func(i int) { results[i] = work(items[i]) })
+	return results
+}

@@ -8,12 +8,14 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/cores"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 )
 
@@ -55,7 +57,13 @@ func (p Problem) String() string { return fmt.Sprintf("%s:%d: %s", p.File, p.Lin
 // Read reads files, the YAML and JSON files below folders, and standard input for "-". It passes over
 // other people's kinds. It fails only when it cannot read; what is wrong in a file is a Problem.
 func Read(paths []string, stdin io.Reader) (*Set, error) {
-	set := &Set{secrets: map[secretKey]string{}}
+	type part struct {
+		Set
+		file  string
+		named bool
+		err   error
+	}
+	var parts []*part
 	seen := map[string]bool{}
 	for _, path := range paths {
 		files, named, err := expand(path)
@@ -67,14 +75,19 @@ func Read(paths []string, stdin io.Reader) (*Set, error) {
 			if target, err := filepath.EvalSymlinks(identity); err == nil {
 				identity = target
 			}
-			if seen[identity] {
-				continue
-			}
-			seen[identity] = true
-			if err := set.readFile(file, named, stdin); err != nil {
-				return nil, err
+			if !seen[identity] {
+				seen[identity], parts = true, append(parts, &part{Set: Set{secrets: map[secretKey]string{}}, file: file, named: named})
 			}
 		}
+	}
+	cores.Each(parts, func(p *part) { p.err = p.readFile(p.file, p.named, stdin) })
+	set := &Set{secrets: map[secretKey]string{}}
+	for _, p := range parts {
+		if p.err != nil {
+			return nil, p.err
+		}
+		set.Documents, set.unreadable = append(set.Documents, p.Documents...), append(set.unreadable, p.unreadable...)
+		maps.Copy(set.secrets, p.secrets)
 	}
 	return set, nil
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/cores"
 	"github.com/datapipelines-dev/datapipelines/internal/endpoint"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/plan"
@@ -19,9 +20,7 @@ func (s *Set) Validate(urls map[string]string) []Problem {
 	problems := slices.Clone(s.unreadable)
 	for _, namespace := range s.Namespaces() {
 		w := s.Workspace(namespace, urls)
-		for _, document := range w.Documents() {
-			problems = append(problems, w.problemsOf(document)...)
-		}
+		problems = append(problems, slices.Concat(cores.Map(w.Documents(), w.problemsOf)...)...)
 	}
 	return inOrder(problems)
 }
