@@ -56,14 +56,23 @@ type vertex struct {
 }
 
 // NewGraph reads a project's SQL. What cannot be read gives a warning, and columns of unknown origin.
-func NewGraph(project *Project) *Graph {
+func NewGraph(project *Project) *Graph { return newGraph(project, query.Parse) }
+
+// NewGraphAgain is NewGraph for a project that is read after each edit.
+func NewGraphAgain(project *Project, memory *query.Memory) *Graph {
+	return newGraph(project, memory.Reading())
+}
+
+type parser func(query.Dialect, string) (*query.Query, error)
+
+func newGraph(project *Project, parse parser) *Graph {
 	g := &Graph{Project: project, Warnings: slices.Clone(project.Warnings), vertices: make(map[string]*vertex, len(project.Nodes))}
 	var parsers errgroup.Group
 	parsers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, node := range project.Nodes {
 		v := &vertex{Node: node, places: map[string]int{}}
 		g.vertices[node.Name] = v
-		parsers.Go(func() error { v.parse(); return nil })
+		parsers.Go(func() error { v.parse(parse); return nil })
 	}
 	_ = parsers.Wait()
 	for _, node := range project.Nodes {
@@ -85,12 +94,12 @@ func (g *Graph) knownColumns(name string) (columns []string, found bool) {
 	return columns, err == nil
 }
 
-func (v *vertex) parse() {
+func (v *vertex) parse(parse parser) {
 	switch {
 	case v.Unreadable != "":
 		v.err = errors.New(v.Unreadable)
 	case v.SQL != "":
-		if v.query, v.err = query.Parse(v.Dialect, v.SQL); errors.Is(v.err, query.ErrNotAQuery) {
+		if v.query, v.err = parse(v.Dialect, v.SQL); errors.Is(v.err, query.ErrNotAQuery) {
 			v.err = nil
 		}
 	}

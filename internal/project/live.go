@@ -15,6 +15,7 @@ import (
 
 	"github.com/datapipelines-dev/datapipelines/internal/dbt"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
+	"github.com/datapipelines-dev/datapipelines/internal/explain/query"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/sample"
 )
@@ -34,7 +35,8 @@ type State struct {
 
 // Live reads a project again whenever its files have changed.
 type Live struct {
-	load func() (*State, error)
+	load   func(*query.Memory) (*State, error)
+	memory query.Memory
 
 	mu    sync.Mutex
 	state *State
@@ -42,13 +44,13 @@ type Live struct {
 
 // Watch is the project that a function loads from manifests in some files and folders.
 func Watch(paths []string, load func() (*explain.Project, error)) *Live {
-	return &Live{load: func() (*State, error) {
+	return &Live{load: func(memory *query.Memory) (*State, error) {
 		seen := stamps(paths)
 		loaded, err := load()
 		if err != nil {
 			return nil, fault.ProjectInvalid.Default(err)
 		}
-		return &State{Graph: explain.NewGraph(loaded), Changed: func() bool { return stamps(paths) != seen }}, nil
+		return &State{Graph: explain.NewGraphAgain(loaded, memory), Changed: func() bool { return stamps(paths) != seen }}, nil
 	}}
 }
 
@@ -78,7 +80,7 @@ func (l *Live) State() (*State, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.state == nil || l.state.Changed() {
-		state, err := l.load()
+		state, err := l.load(&l.memory)
 		if l.state = state; err != nil {
 			return nil, err
 		}
@@ -96,15 +98,15 @@ type Folder struct {
 
 // Open reads nothing yet.
 func Open(dir string, options dbt.Options) *Folder {
-	return &Folder{Dir: dir, Options: options, Live: &Live{load: func() (*State, error) { return load(dir, options) }}}
+	return &Folder{Dir: dir, Options: options, Live: &Live{load: func(memory *query.Memory) (*State, error) { return load(dir, options, memory) }}}
 }
 
-func load(dir string, options dbt.Options) (*State, error) {
+func load(dir string, options dbt.Options, memory *query.Memory) (*State, error) {
 	loaded, err := dbt.Load(dir, options)
 	if err != nil {
 		return nil, err
 	}
-	return &State{Graph: explain.NewGraph(loaded.Project), DBT: loaded, Changed: loaded.Changed}, nil
+	return &State{Graph: explain.NewGraphAgain(loaded.Project, memory), DBT: loaded, Changed: loaded.Changed}, nil
 }
 
 // Sample builds a node's table from the project's seeds and sample files.

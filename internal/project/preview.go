@@ -140,7 +140,7 @@ func (f *Folder) preview(proposed []ProposedFile, open bool) (*Preview, error) {
 	before, err := f.State()
 	// Compiled SQL is spelled otherwise than what we make of the same file.
 	if err == nil && before.DBT.Compiled > 0 {
-		before, err = load(f.Dir, options)
+		before, err = load(f.Dir, options, &f.memory)
 	}
 	if err != nil {
 		return nil, err
@@ -151,7 +151,7 @@ func (f *Folder) preview(proposed []ProposedFile, open bool) (*Preview, error) {
 	}
 	after := before
 	if open {
-		if after, err = load(f.Dir, options); err != nil {
+		if after, err = load(f.Dir, options, &f.memory); err != nil {
 			after = before
 			preview.Warnings = []explain.Warning{{Message: fmt.Sprintf("the project could no longer be read: %v", err)}}
 		}

@@ -35,7 +35,7 @@ func crowdedServe(b *testing.B) {
 			in := func(s served) func() time.Duration {
 				return func() time.Duration {
 					if op.edited {
-						must(b, os.Chtimes(filepath.Join(s.dir, "chain.yaml"), time.Time{}, time.Now()))
+						must(b, os.WriteFile(filepath.Join(s.dir, "chain.yaml"), []byte(chainManifest(1, time.Now().Nanosecond())), 0o600))
 					}
 					return s.call(b, http.MethodGet, "/api/v1"+op.path, "", io.Discard)
 				}

@@ -44,7 +44,9 @@ type statement struct {
 }
 
 // Parse reads a SELECT, or the one in an INSERT or a CREATE. It is safe for concurrent use.
-func Parse(dialect Dialect, text string) (_ *Query, err error) {
+func Parse(dialect Dialect, text string) (*Query, error) { return parse(dialect, text, treeOf) }
+
+func parse(dialect Dialect, text string, treeOf func(string) ([]byte, error)) (_ *Query, err error) {
 	defer contain(&err)
 	switch {
 	case len(text) > MaxBytes:
@@ -64,7 +66,7 @@ func Parse(dialect Dialect, text string) (_ *Query, err error) {
 	if err := refuseCostly(pieces); err != nil {
 		return nil, err
 	}
-	tree, err := serialize(respell(dialect, asQuery(pieces), (*speller).rewrite))
+	tree, err := serialize(respell(dialect, asQuery(pieces), (*speller).rewrite), treeOf)
 	if err != nil {
 		return nil, err
 	}
@@ -128,13 +130,19 @@ var parser = sync.OnceValues(func() (*sql.Stmt, error) {
 	return db.Prepare("SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_empty := true, skip_default := true)::VARCHAR")
 })
 
-func serialize(pieces []piece) (*rawQuery, error) {
-	parse, err := parser()
+// treeOf gives DuckDB's tree of a statement, or its complaint, as JSON.
+func treeOf(statement string) (tree []byte, err error) {
+	prepared, err := parser()
 	if err != nil {
 		return nil, fmt.Errorf("opening DuckDB's parser: %w", err)
 	}
-	var text []byte
-	if err := parse.QueryRow(write(pieces)).Scan(&text); err != nil {
+	err = prepared.QueryRow(statement).Scan(&tree)
+	return tree, err
+}
+
+func serialize(pieces []piece, treeOf func(string) ([]byte, error)) (*rawQuery, error) {
+	text, err := treeOf(write(pieces))
+	if err != nil {
 		return nil, err
 	}
 	var answer struct {
