@@ -15,6 +15,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/internal/dbt"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/pipelines"
+	"github.com/datapipelines-dev/datapipelines/internal/explain/query"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/review"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/manifest"
@@ -112,6 +113,7 @@ func isDBT(root string) bool {
 
 func (f *reviewFlags) compareDBT(roots [2]string) (*review.Review, error) {
 	var folders [2]review.Folder
+	var memory query.Memory
 	for i, root := range roots {
 		project := &dbt.Project{Project: &explain.Project{}}
 		if isDBT(root) {
@@ -125,7 +127,7 @@ func (f *reviewFlags) compareDBT(roots [2]string) (*review.Review, error) {
 			return nil, invalidInput{err}
 		}
 		defer files.Close()
-		folders[i] = review.Folder{Graph: explain.NewGraph(project.Project), Files: files.FS()}
+		folders[i] = review.Folder{Graph: explain.NewGraphAgain(project.Project, &memory), Files: files.FS()}
 	}
 	return review.Folders(folders[0], folders[1]), nil
 }

@@ -58,7 +58,7 @@ type vertex struct {
 // NewGraph reads a project's SQL. What cannot be read gives a warning, and columns of unknown origin.
 func NewGraph(project *Project) *Graph { return newGraph(project, query.Parse) }
 
-// NewGraphAgain is NewGraph for a project that is read after each edit.
+// NewGraphAgain is NewGraph for a project of which several versions are read.
 func NewGraphAgain(project *Project, memory *query.Memory) *Graph {
 	return newGraph(project, memory.Reading())
 }

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 )
 
-// Memory spares a project that is read after each edit DuckDB's part of parsing, which is most of it.
+// Memory spares a project of which several versions are read DuckDB's part of parsing, which is most of it.
 // Its zero value is ready, and safe for concurrent use.
 type Memory struct{ trees atomic.Pointer[sync.Map] }
 

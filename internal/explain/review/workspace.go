@@ -9,6 +9,7 @@ import (
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/explain"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/pipelines"
+	"github.com/datapipelines-dev/datapipelines/internal/explain/query"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/words"
 )
 
@@ -27,7 +28,8 @@ func Workspaces(base, head pipelines.Contents) *Review {
 func workspaces(base, head pipelines.Contents, depth int, looks *int) *Review {
 	// What pins an id is then in reach of a change to it, if only once the pin moves.
 	base.Repinned, head.Repinned = true, true
-	r := compare(explain.NewGraph(pipelines.Load(base)), explain.NewGraph(pipelines.Load(head)))
+	var memory query.Memory
+	r := compare(explain.NewGraphAgain(pipelines.Load(base), &memory), explain.NewGraphAgain(pipelines.Load(head), &memory))
 	for i := range r.Changes {
 		change := &r.Changes[i]
 		for _, finding := range change.Findings {
