@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -64,16 +65,22 @@ type survey struct {
 // ourKinds are the types of the API's objects and lists, by kind.
 func ourKinds() map[string]reflect.Type { return controller.Scheme.KnownTypes(v1alpha1.GroupVersion) }
 
-// read lists those of some kinds that have conditions.
+// read lists those of some kinds that have conditions, all at once.
 func (s *survey) read(ctx context.Context, kinds ...string) error {
+	var reads errgroup.Group
+	lists := map[string]client.ObjectList{}
 	for _, kind := range kinds {
 		if _, listed := ourKinds()[kind+"List"]; !listed || conditionsOf(reflect.New(ourKinds()[kind]).Interface()) == nil {
 			continue
 		}
 		list := reflect.New(ourKinds()[kind+"List"]).Interface().(client.ObjectList)
-		if err := s.cluster.List(ctx, list, client.InNamespace(s.cluster.namespace)); err != nil {
-			return err
-		}
+		lists[kind] = list
+		reads.Go(func() error { return s.cluster.List(ctx, list, client.InNamespace(s.cluster.namespace)) })
+	}
+	if err := reads.Wait(); err != nil {
+		return err
+	}
+	for kind, list := range lists {
 		_ = meta.EachListItem(list, func(item runtime.Object) error { // It is a list, and this never fails.
 			s.byKind[kind] = append(s.byKind[kind], item.(v1alpha1.Object))
 			return nil
