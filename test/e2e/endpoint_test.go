@@ -25,8 +25,11 @@ func newShop(t *testing.T, manifests ...string) (s *site, key string) {
 	return s, regexp.MustCompile(`dpk_\S+`).FindString(printed)
 }
 
-// calling gives a GET through the endpoints' Service, for as long as the API keeps its pods.
-func (s *site) calling(key string) func(path string) (*http.Response, error) {
+// getter is a GET, whose answer is for Gomega's matchers to read.
+type getter func(path string) (*http.Response, error)
+
+// calling goes through the endpoints' Service, for as long as the API keeps its pods.
+func (s *site) calling(key string) getter {
 	s.t.Helper()
 	address := s.forward(cluster.System, "service/datapipelines-endpoints", "http")
 	return func(path string) (*http.Response, error) {
