@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"iter"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/datapipelines-dev/datapipelines/internal/cores"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/query"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 )
@@ -67,14 +65,14 @@ type parser func(query.Dialect, string) (*query.Query, error)
 
 func newGraph(project *Project, parse parser) *Graph {
 	g := &Graph{Project: project, Warnings: slices.Clone(project.Warnings), vertices: make(map[string]*vertex, len(project.Nodes))}
-	var parsers errgroup.Group
-	parsers.SetLimit(runtime.GOMAXPROCS(0))
-	for _, node := range project.Nodes {
+	parsed := cores.Map(project.Nodes, func(node *Node) *vertex {
 		v := &vertex{Node: node, places: map[string]int{}}
-		g.vertices[node.Name] = v
-		parsers.Go(func() error { v.parse(parse); return nil })
+		v.parse(parse)
+		return v
+	})
+	for _, v := range parsed {
+		g.vertices[v.Name] = v
 	}
-	_ = parsers.Wait()
 	for _, node := range project.Nodes {
 		g.visit(g.vertices[node.Name])
 	}
