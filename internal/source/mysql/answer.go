@@ -143,11 +143,16 @@ func (c *conn) prepare(sql string) (prepared, error) {
 	}
 	p = p[1:]
 	statement, columns, parameters := prepared{id: uint32(p.fixed(4))}, p.fixed(2), p.fixed(2)
+	_, warnings := p.fixed(1), p.fixed(2)
 	if parameters > 0 {
 		statement.parameters, err = c.receiveFields()
 	}
 	if columns > 0 && err == nil {
 		statement.columns, err = c.receiveFields()
+	}
+	if err == nil {
+		// MySQL works out some constants now, and does not warn of them again.
+		err = c.requireWhole(sql, int(warnings))
 	}
 	return statement, err
 }

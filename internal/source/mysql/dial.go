@@ -5,12 +5,10 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"net"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/go-mysql-org/go-mysql/client"
@@ -89,7 +87,13 @@ func (s *server) handshake(ctx context.Context, socket net.Conn, security *tls.C
 			err = errMalformed
 		}
 	}()
-	connected := func(context.Context, string, string) (net.Conn, error) { return socket, nil }
+	plain := &plainLogin{Conn: socket, allowClear: len(s.attempts) == 1}
+	connected := func(context.Context, string, string) (net.Conn, error) {
+		if security == nil {
+			return plain, nil
+		}
+		return socket, nil
+	}
 	session, err := client.ConnectWithDialer(ctx, s.network, s.address, s.settings["user"], s.settings["password"], s.settings["dbname"], connected,
 		func(c *client.Conn) error {
 			c.SetTLSConfig(security)
@@ -99,49 +103,32 @@ func (s *server) handshake(ctx context.Context, socket net.Conn, security *tls.C
 			return errors.Join(c.SetCollation("utf8mb4_general_ci"), c.SetCapability(proto.CLIENT_LOCAL_FILES),
 				c.SetCapability(proto.CLIENT_MULTI_RESULTS), c.SetCapability(proto.CLIENT_PS_MULTI_RESULTS))
 		})
-	if err != nil {
+	if plain.refusedClear {
+		return nil, errClearPassword
+	} else if err != nil {
 		return nil, err
 	}
-	c := &conn{server: s, id: session.GetConnectionID(), socket: socket, stream: session.Conn.Conn}
+	c := &conn{server: s, opened: time.Now(), socket: socket, stream: socket}
+	if security != nil {
+		c.stream = session.Conn.Conn
+	}
 	c.reader = bufio.NewReaderSize(c.stream, readBuffer)
-	facts, err := c.ask("SELECT VERSION(), CONCAT(@@hostname, ':', @@port)")
+	return c, c.identify(session.GetConnectionID())
+}
+
+// identify asks what the greeting does not say, or may say wrongly.
+func (c *conn) identify(greetedAs uint32) error {
+	// MariaDB can be told to give any version.
+	facts, err := c.ask("SELECT CONCAT(VERSION() /*M! , 'MariaDB' */), CONCAT(@@hostname, ':', @@port), CONNECTION_ID()")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	c.mariaDB, c.instance = strings.Contains(facts[0][0], "MariaDB"), facts[0][1]
-	return c, nil
-}
-
-// watch ends the connection, here and on the server, when ctx ends. The function that it returns
-// calls that off or waits for it, and reports whether the connection lives.
-func (c *conn) watch(ctx context.Context) (unwatch func() bool) {
-	killed := make(chan struct{})
-	stop := context.AfterFunc(ctx, func() {
-		defer close(killed)
-		c.socket.Close()
-		c.kill()
-	})
-	return sync.OnceValue(func() bool {
-		if stop() {
-			return true
-		}
-		<-killed
-		return false
-	})
-}
-
-// kill stops the statement by ending its session. KILL QUERY would miss one that is just starting.
-func (c *conn) kill() {
-	ctx, cancel := context.WithTimeout(context.Background(), source.Grace)
-	defer cancel()
-	killer, err := c.server.dial(ctx)
-	if err != nil {
-		return
+	// A proxy may greet with a number of its own, and there is no telling which of the two a KILL would take.
+	if id, _ := strconv.ParseUint(facts[0][2], 10, 64); uint32(id) == greetedAs {
+		c.id = id
 	}
-	defer killer.Close()
-	// Behind a load balancer, the same number on another server is somebody else's session.
-	if killer.instance == c.instance {
-		_ = killer.socket.SetDeadline(time.Now().Add(source.Grace))
-		_ = killer.run(fmt.Sprintf("KILL CONNECTION %d", c.id))
-	}
+	// MySQL wants a privilege for this. If the connection is lost instead, the next statement says so.
+	c.keepsWarnings = c.mariaDB || c.run("SET "+keepWarnings) == nil
+	return nil
 }

@@ -16,7 +16,7 @@ import (
 var plainDML = regexp.MustCompile(`(?i)^(?:\s|--\s.*\n|#.*\n)*(?:INSERT|UPDATE|DELETE|REPLACE|WITH)\b`)
 
 func (db *database) Exec(ctx context.Context, statement source.Statement) (int64, error) {
-	s, err := db.begin(ctx, statement.Timeout)
+	s, err := db.begin(ctx, statement.Timeout, changingMode)
 	if err != nil {
 		return 0, err
 	}
@@ -31,7 +31,7 @@ func (db *database) Exec(ctx context.Context, statement source.Statement) (int64
 		return 0, source.OutcomeUnknown(err)
 	}
 	if err == nil {
-		err = s.requireWhole(done)
+		err = s.requireWhole(statement.SQL, done.warnings)
 	}
 	if err == nil && plain {
 		err = s.interrupted()

@@ -20,7 +20,8 @@ var forwards = []string{"ALL", "system", "const", "eq_ref"}
 
 // Explain implements source.Explainer.
 func (db *database) Explain(ctx context.Context, statement source.Statement) (steps []string, err error) {
-	statement.SQL = "EXPLAIN " + statement.SQL
+	// MySQL 9.6 gives a tree by default.
+	statement.SQL = "EXPLAIN FORMAT = TRADITIONAL " + statement.SQL
 	rows, err := db.query(ctx, statement, true)
 	if err != nil {
 		return nil, err

@@ -15,8 +15,6 @@ import (
 const (
 	readBuffer = 256 << 10
 	headerSize = 4
-	// errorHeader is an error's mark, code and state, before its message.
-	errorHeader = 9
 )
 
 var (
@@ -27,10 +25,11 @@ var (
 // conn is a connection past its handshake.
 type conn struct {
 	server *server
-	// id is the session's number on instance.
-	id       uint32
-	instance string
-	mariaDB  bool
+	// id is the session's number on instance, or 0 if that is in doubt.
+	id                     uint64
+	instance               string
+	opened                 time.Time
+	mariaDB, keepsWarnings bool
 
 	// stream is socket, or TLS over it.
 	socket, stream net.Conn
@@ -63,12 +62,26 @@ func (c *conn) receive() (payload, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case len(data) == 0, data[0] == proto.ERR_HEADER && len(data) < errorHeader:
+	case len(data) == 0:
 		return nil, errMalformed
 	case data[0] == proto.ERR_HEADER:
-		return nil, &proto.MyError{Code: wire.Uint16(data[1:]), State: string(data[4:errorHeader]), Message: string(data[errorHeader:])}
+		return nil, errorIn(data[1:])
 	}
 	return data, nil
+}
+
+func errorIn(p payload) error {
+	refused := &proto.MyError{Code: uint16(p.fixed(2))}
+	// The state is optional.
+	if len(p) > 0 && p[0] == '#' {
+		p = p[1:]
+		refused.State = string(p.bytes(5))
+	}
+	if p == nil {
+		return errMalformed
+	}
+	refused.Message = string(p)
+	return refused
 }
 
 func (c *conn) receiveHeader() (size int, err error) {
@@ -104,11 +117,22 @@ func (c *conn) send(data []byte) error {
 		size := min(len(data), proto.MaxPayloadLen)
 		c.out = append(wire.AppendUint32(c.out[:0], uint32(size)|uint32(c.sequence)<<24), data[:size]...)
 		c.sequence++
-		if _, err := c.stream.Write(c.out); err != nil || size < proto.MaxPayloadLen {
-			return err
+		if _, err := c.stream.Write(c.out); err != nil {
+			return c.lastWords(err)
+		} else if size < proto.MaxPayloadLen {
+			return nil
 		}
 		data = data[size:]
 	}
+}
+
+// lastWords explains a failure to send. A server says why before it hangs up, as on a packet that is too large.
+func (c *conn) lastWords(failure error) error {
+	_ = c.socket.SetReadDeadline(time.Now().Add(100 * time.Millisecond))
+	if _, err := c.receive(); refusal(err) != nil {
+		return err
+	}
+	return failure
 }
 
 // payload is what is left to read of a packet. Reading past its end gives zeros, and makes it nil.

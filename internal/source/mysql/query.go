@@ -19,11 +19,11 @@ func (db *database) Query(ctx context.Context, statement source.Statement) (sour
 func (db *database) query(ctx context.Context, statement source.Statement, explains bool) (source.Rows, error) {
 	return source.Stream(ctx, func(ctx context.Context) (source.Cursor, error) {
 		// The whole session is read-only, since DDL would end a mere transaction and then run.
-		s, err := db.begin(ctx, statement.Timeout, "SET SESSION TRANSACTION READ ONLY")
+		s, err := db.begin(ctx, statement.Timeout, readingMode, "SET SESSION TRANSACTION READ ONLY")
 		if err != nil {
 			return nil, err
 		}
-		c := &cursor{session: s}
+		c := &cursor{session: s, sql: statement.SQL}
 		if err := c.open(statement, explains); err != nil {
 			defer s.release()
 			return nil, s.failure(fault.QueryFailed, err)
@@ -35,6 +35,7 @@ func (db *database) query(ctx context.Context, statement source.Statement, expla
 // cursor reads rows in the binary protocol, the only one in which a FLOAT keeps all of its bits.
 type cursor struct {
 	session  *session
+	sql      string
 	columns  []datatype.Column
 	decoders []decoder
 	// rest is what is left of the row. As a local it would be allocated for each one.
@@ -101,7 +102,7 @@ func (c *cursor) Next(vectors []datatype.Vector) (size int, err error) {
 
 // end gives io.EOF if the rows were all that the query asked for.
 func (c *cursor) end(done answer) error {
-	err := c.session.failure(fault.QueryFailed, c.session.requireWhole(done))
+	err := c.session.failure(fault.QueryFailed, c.session.requireWhole(c.sql, done.warnings))
 	c.session.reusable = err == nil
 	return cmp.Or(c.session.interrupted(), err, io.EOF)
 }

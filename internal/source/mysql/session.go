@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,13 +16,19 @@ import (
 // sessionSettings make values the same on every server, and have it read SQL as sqltext does. Of
 // the server's own modes, only those stay that change what a query means and not how it is read.
 // The network timeouts are long because the other end of a stream may stall; the context bounds it.
-// GROUP_CONCAT would cut its result, and MariaDB drop all but 64 warnings.
+// GROUP_CONCAT would cut its result.
 const sessionSettings = `SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 0, completion_type = 0, sql_notes = 0,
 sql_select_limit = 18446744073709551615, net_read_timeout = 86400, net_write_timeout = 86400,
-group_concat_max_len = 1073741824, /*M! max_error_count = 65535, */
-sql_mode = CONCAT_WS(',', 'STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION',
+/*M! idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0, idle_write_transaction_timeout = 0, */
+group_concat_max_len = 1073741824, sql_mode = CONCAT_WS(',', '%s',
 	IF(FIND_IN_SET('ONLY_FULL_GROUP_BY', @@sql_mode), 'ONLY_FULL_GROUP_BY', NULL),
 	IF(FIND_IN_SET('PIPES_AS_CONCAT', @@sql_mode), 'PIPES_AS_CONCAT', NULL))`
+
+// In a query a division by zero is NULL in either mode, and its warnings would crowd out one of a cut.
+const (
+	readingMode  = "STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION"
+	changingMode = readingMode + ",ERROR_FOR_DIVISION_BY_ZERO"
+)
 
 // session is one call's hold on a connection. It ends with release.
 type session struct {
@@ -38,12 +42,12 @@ type session struct {
 	reusable bool
 }
 
-func (db *database) begin(ctx context.Context, timeout time.Duration, statements ...string) (*session, error) {
+func (db *database) begin(ctx context.Context, timeout time.Duration, mode string, statements ...string) (*session, error) {
 	s := &session{db: db, ctx: ctx, timeout: timeout, started: time.Now()}
 	var err error
 	s.conn, err = db.pool.Get(ctx, func(ctx context.Context, c *conn) error {
 		defer context.AfterFunc(ctx, func() { c.socket.Close() })()
-		for _, sql := range append([]string{sessionSettings + c.timeoutSetting(timeout)}, statements...) {
+		for _, sql := range append([]string{c.settings(mode, timeout)}, statements...) {
 			if err := c.run(sql); err != nil {
 				return err
 			}
@@ -57,16 +61,21 @@ func (db *database) begin(ctx context.Context, timeout time.Duration, statements
 	return s, nil
 }
 
-func (c *conn) timeoutSetting(timeout time.Duration) string {
-	millis := min(timeout.Milliseconds()+1, math.MaxInt32)
-	switch {
-	case timeout == 0:
-		return ""
-	case c.mariaDB:
-		return fmt.Sprintf(", max_statement_time = %.3f", float64(millis)/1000)
-	default:
-		return fmt.Sprintf(", max_execution_time = %d", millis)
+func (c *conn) settings(mode string, timeout time.Duration) string {
+	sql := fmt.Sprintf(sessionSettings, mode)
+	if c.keepsWarnings {
+		sql += ", " + keepWarnings
 	}
+	// A session is idle while a write waits for rows, and while the last rows of a query wait to be read.
+	if timeout == 0 {
+		return sql + ", wait_timeout = 86400"
+	}
+	millis := min(timeout.Milliseconds()+1, math.MaxInt32)
+	sql += fmt.Sprintf(", wait_timeout = %d", min(millis/1000+1, 86400))
+	if c.mariaDB {
+		return sql + fmt.Sprintf(", max_statement_time = %.3f", float64(millis)/1000)
+	}
+	return sql + fmt.Sprintf(", max_execution_time = %d", millis)
 }
 
 // interrupted tells whether a statement that reported no error may have been cut short all the same,
@@ -80,26 +89,6 @@ func (s *session) interrupted() error {
 	default:
 		return nil
 	}
-}
-
-// resultIncomplete is MariaDB's warning that it stopped early, as it does after 1,000 turns of a recursion.
-const resultIncomplete = 1931
-
-// incomplete are the warnings that say that rows are missing, or that a value was cut or became NULL.
-var incomplete = []int{resultIncomplete, proto.ER_CUT_VALUE_GROUP_CONCAT, proto.ER_WARN_ALLOWED_PACKET_OVERFLOWED}
-
-// requireWhole fails on those. Strict mode makes no errors of them in a query, nor in MariaDB's DELETE.
-func (s *session) requireWhole(done answer) error {
-	if done.warnings == 0 {
-		return nil
-	}
-	warnings, err := s.ask("SHOW WARNINGS")
-	for _, warning := range warnings {
-		if code, _ := strconv.Atoi(warning[1]); slices.Contains(incomplete, code) {
-			return fmt.Errorf("the server's answer is incomplete: %s (warning %d); raise that limit on the server, or ask for less", warning[2], code)
-		}
-	}
-	return err
 }
 
 func (s *session) commit(code fault.Code) error {

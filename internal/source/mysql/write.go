@@ -19,7 +19,7 @@ import (
 const writeSettings = "SET sql_mode = CONCAT(@@sql_mode, ',NO_AUTO_VALUE_ON_ZERO'), sql_safe_updates = 0"
 
 func (db *database) Write(ctx context.Context, table source.Table, rows datatype.Rows) (int64, error) {
-	s, err := db.begin(ctx, table.Timeout, writeSettings)
+	s, err := db.begin(ctx, table.Timeout, changingMode, writeSettings)
 	if err != nil {
 		return 0, err
 	}
@@ -123,7 +123,7 @@ func (s *session) do(statement source.Statement) error {
 	if err != nil {
 		return err
 	}
-	return s.requireWhole(done)
+	return s.requireWhole(statement.SQL, done.warnings)
 }
 
 func (s *session) runAll(statements ...string) error {
