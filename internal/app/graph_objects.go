@@ -9,7 +9,7 @@ import (
 func init() {
 	define(Operation{
 		Name: "objects_select", Route: "POST /objects/select", Permission: readPipelines, Reach: People,
-		Summary: "Give the Kubernetes objects that bear on an id's versions, on some drafts or on some nodes. In a large workspace, dp asks this in place of listing it.",
+		Summary: "Give the Kubernetes objects that bear on an id's versions, on a release's Endpoints, on some drafts or on some nodes. In a large workspace, dp asks this in place of listing it.",
 	}, (*Call).selectObjects)
 }
 

@@ -56,12 +56,12 @@ func lakeTableOf(object *v1alpha1.LakeTable, lakes *lifecycle.Lakes) LakeTable {
 	return table
 }
 
-// lakes reads the workspace's as they are now, which a write must go by, once the caller is known to have the use of this one.
-func (c *Call) lakes(ctx context.Context, datasource string) (*lifecycle.Lakes, error) {
+// lakes reads some tables of a lake, once the caller is known to have the use of it.
+func (c *Call) lakes(ctx context.Context, datasource string, tables ...string) (*lifecycle.Lakes, error) {
 	if _, err := c.datasource(ctx, datasource); err != nil {
 		return nil, err
 	}
-	return lifecycle.ReadLakes(ctx, c.Cluster, c.Namespace)
+	return c.reader().LakesNow(ctx, c.Namespace, datasource, tables...)
 }
 
 type lakeTableFilter struct {
@@ -116,7 +116,7 @@ func (c *Call) createLakeTable(ctx context.Context, object *v1alpha1.LakeTable) 
 }
 
 func (c *Call) registerLakeTable(ctx context.Context, in *v1alpha1.LakeTableSpec) (LakeTable, error) {
-	lakes, err := c.lakes(ctx, in.Datasource)
+	lakes, err := c.lakes(ctx, in.Datasource, in.Table)
 	if err != nil {
 		return LakeTable{}, err
 	}
@@ -149,7 +149,11 @@ func (c *Call) importLakeTables(ctx context.Context, in *lakeManifest) (Imported
 	if len(in.Tables) > maxImportedTables {
 		return imported, fault.LakeTableInvalid.Errorf("there are %d tables; import %d at a time", len(in.Tables), maxImportedTables)
 	}
-	lakes, err := c.lakes(ctx, in.Datasource)
+	var names []string
+	for _, spec := range in.Tables {
+		names = append(names, spec.Table)
+	}
+	lakes, err := c.lakes(ctx, in.Datasource, names...)
 	if err != nil {
 		return imported, err
 	}
@@ -195,7 +199,7 @@ type lakeTableName struct {
 }
 
 func (c *Call) unregisterLakeTable(ctx context.Context, in *lakeTableName) (Done, error) {
-	lakes, err := c.lakes(ctx, in.Datasource)
+	lakes, err := c.lakes(ctx, in.Datasource, in.Table)
 	if err != nil {
 		return Done{}, err
 	}

@@ -33,7 +33,9 @@ type endpoints struct {
 }
 
 func setUpEndpoints(ctx context.Context, mgr ctrl.Manager, s *services) error {
-	err := mgr.GetCache().IndexField(ctx, &v1alpha1.Endpoint{}, byPrefix, func(object client.Object) []string { return []string{prefixOf(object)} })
+	err := mgr.GetCache().IndexField(ctx, &v1alpha1.Endpoint{}, byPrefix, func(object client.Object) []string {
+		return []string{prefixOf(object.(*v1alpha1.Endpoint))}
+	})
 	if err != nil {
 		return err
 	}
@@ -46,19 +48,10 @@ func setUpEndpoints(ctx context.Context, mgr ctrl.Manager, s *services) error {
 	return builder.Complete(r)
 }
 
-func prefixOf(object client.Object) string {
-	return endpoint.Prefix(object.(*v1alpha1.Endpoint).Spec.Path)
-}
+func prefixOf(object *v1alpha1.Endpoint) string { return endpoint.Prefix(object.Spec.Path) }
 
-func (r *endpoints) prefixesConcerned(ctx context.Context, changed client.Object) (requests []ctrl.Request) {
-	concerned := []client.Object{changed}
-	if _, itself := changed.(*v1alpha1.Endpoint); !itself {
-		concerned = concernedBy(ctx, r, &v1alpha1.EndpointList{}, changed)
-	}
-	for _, object := range concerned {
-		requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: prefixOf(object)}})
-	}
-	return requests
+func (r *endpoints) prefixesConcerned(ctx context.Context, changed client.Object) []ctrl.Request {
+	return keysConcerned(ctx, r, &v1alpha1.EndpointList{}, changed, prefixOf)
 }
 
 // Reconcile says of each Endpoint below a prefix whether it answers, and with which release.

@@ -7,29 +7,35 @@ import (
 
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 	"github.com/datapipelines-dev/datapipelines/internal/lifecycle"
 )
 
-// lakeTables is the LakeTable controller. What it reconciles is a namespace, since a table's name may
-// clash with any other's. It never looks at files: only executors touch datasources.
+// lakeTables is the LakeTable controller. What it reconciles is a table of a lake, which more than one
+// object may claim to be. It never looks at files: only executors touch datasources.
 type lakeTables struct {
 	client.Client
 	*services
 }
 
 func setUpLakeTables(_ context.Context, mgr ctrl.Manager, s *services) error {
+	r := &lakeTables{Client: mgr.GetClient(), services: s}
 	return ctrl.NewControllerManagedBy(mgr).Named("laketables").
-		Watches(&v1alpha1.LakeTable{}, itsNamespace).
-		Watches(&v1alpha1.Datasource{}, itsNamespace).
-		Complete(&lakeTables{Client: mgr.GetClient(), services: s})
+		Watches(&v1alpha1.LakeTable{}, handler.EnqueueRequestsFromMapFunc(r.tablesConcerned)).
+		Watches(&v1alpha1.Datasource{}, handler.EnqueueRequestsFromMapFunc(r.tablesConcerned)).
+		Complete(r)
 }
 
-// Reconcile says of each of a namespace's LakeTables whether a query can name it.
+func (r *lakeTables) tablesConcerned(ctx context.Context, changed client.Object) []ctrl.Request {
+	return keysConcerned(ctx, r, &v1alpha1.LakeTableList{}, changed, lifecycle.TableKey)
+}
+
+// Reconcile says of each LakeTable that has a key whether a query can name it.
 func (r *lakeTables) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-	lakes, err := lifecycle.ReadLakes(ctx, r, request.Name)
+	lakes, err := lifecycle.Reader{Directory: r.workspaces}.Namesakes(ctx, request.Namespace, request.Name)
 	if err != nil {
 		return ctrl.Result{}, err
 	}

@@ -94,3 +94,16 @@ func concernedBy(ctx context.Context, cache client.Reader, kind client.ObjectLis
 	})
 	return concerned
 }
+
+// keysConcerned is for a controller whose requests are keys that objects share. It has that of an object of
+// its kind which has changed, or else those of all that the change concerns.
+func keysConcerned[T client.Object](ctx context.Context, cache client.Reader, kind client.ObjectList, changed client.Object, keyOf func(T) string) (requests []ctrl.Request) {
+	concerned := []client.Object{changed}
+	if _, itself := changed.(T); !itself {
+		concerned = concernedBy(ctx, cache, kind, changed)
+	}
+	for _, object := range concerned {
+		requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: keyOf(object.(T))}})
+	}
+	return requests
+}

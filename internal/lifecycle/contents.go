@@ -19,17 +19,18 @@ type Holdings struct {
 	lakeTables []v1alpha1.Object
 }
 
-// Holdings reads them as List does.
+// Holdings reads them from the API server, or all from the cache if any kind makes a long list.
 func (r Reader) Holdings(ctx context.Context, namespace string) (*Holdings, error) {
 	lists := []v1alpha1.List{&v1alpha1.DatasourceList{}, &v1alpha1.EndpointList{}, &v1alpha1.ScheduleList{}, &v1alpha1.LakeTableList{}}
 	for _, family := range v1alpha1.Families {
 		lists = append(lists, family.NewWorkingCopyList(), family.NewVersionList())
 	}
+	from := r.lister(ctx, namespace, lists...)
 	objects := make([][]v1alpha1.Object, len(lists))
 	var readers errgroup.Group
 	for i := range lists {
 		readers.Go(func() error {
-			return list(ctx, r.lister(ctx, namespace, lists[i]), namespace, lists[i], func(object v1alpha1.Object) { objects[i] = append(objects[i], object) })
+			return list(ctx, from, namespace, lists[i], func(object v1alpha1.Object) { objects[i] = append(objects[i], object) })
 		})
 	}
 	if err := readers.Wait(); err != nil {

@@ -44,13 +44,15 @@ func (r Reader) Endpoints(ctx context.Context, namespace string) ([]v1alpha1.End
 
 // ExportEndpoints gives the Endpoints that publish a release, as documents for another workspace.
 func (c *Client) ExportEndpoints(ctx context.Context, release v1alpha1.Ref) (documents []*v1alpha1.Endpoint, err error) {
-	all, err := c.reader.Endpoints(ctx, c.namespace)
-	for i := range all {
-		if endpoint.Serves(&all[i].Spec, release) {
-			document := &v1alpha1.Endpoint{ObjectMeta: metav1.ObjectMeta{Name: all[i].Name}, Spec: all[i].Spec}
-			document.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(v1alpha1.KindEndpoint))
-			documents = append(documents, document)
-		}
+	selection := Selection{Publishing: release}
+	objects, answered, err := c.selected(ctx, selection)
+	if !answered {
+		objects, err = c.selectEndpoints(ctx, selection)
+	}
+	for _, object := range objects {
+		document := &v1alpha1.Endpoint{ObjectMeta: metav1.ObjectMeta{Name: object.GetName()}, Spec: object.(*v1alpha1.Endpoint).Spec}
+		document.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(v1alpha1.KindEndpoint))
+		documents = append(documents, document)
 	}
 	return documents, err
 }

@@ -12,7 +12,7 @@ import (
 
 // The indexes of a cache. Their keys are Names.
 const (
-	// byName has each version under its id.
+	// byName has each version under its id, and each LakeTable under its TableKey.
 	byName = "name"
 	// byNeed has each object under all that it refers to.
 	byNeed = "need"
@@ -27,7 +27,9 @@ const (
 // Index lets a cache find the versions of an id, and what refers to it, without going through the
 // workspace. A Reader's cache must have been given to it.
 func Index(ctx context.Context, cache client.FieldIndexer, others ...client.Object) error {
-	var errs []error
+	errs := []error{cache.IndexField(ctx, &v1alpha1.LakeTable{}, byName, func(object client.Object) []string {
+		return []string{TableKey(object.(*v1alpha1.LakeTable))}
+	})}
 	for _, family := range v1alpha1.Families {
 		others = append(others, family.NewWorkingCopy(), family.NewVersion())
 		errs = append(errs, cache.IndexField(ctx, family.NewVersion(), byName, func(object client.Object) []string {

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -16,18 +17,28 @@ import (
 // maxLiveList is how many objects the API server lists in a few hundredths of a second.
 const maxLiveList = 100
 
-// lister is whom to ask for a namespace's objects of one kind: the API server, which has what was
-// written a moment ago, unless they are too many for that.
-func (r Reader) lister(ctx context.Context, namespace string, kind v1alpha1.List) client.Reader {
+// lister is whom to ask for a namespace's objects of some kinds: the API server, which has what was
+// written a moment ago, unless those of a kind are too many for that.
+func (r Reader) lister(ctx context.Context, namespace string, kinds ...v1alpha1.List) client.Reader {
 	if _, cached := r.Cache.(cache.Cache); !cached {
 		return r.Live
 	}
-	first := v1alpha1.Clone(kind)
-	err := r.Cache.List(ctx, first, client.InNamespace(namespace), client.Limit(maxLiveList+1), client.UnsafeDisableDeepCopy)
-	if err == nil && meta.LenList(first) > maxLiveList {
-		return r.Cache
+	for _, kind := range kinds {
+		first := v1alpha1.Clone(kind)
+		err := r.Cache.List(ctx, first, client.InNamespace(namespace), client.Limit(maxLiveList+1), client.UnsafeDisableDeepCopy)
+		if err == nil && meta.LenList(first) > maxLiveList {
+			return r.Cache
+		}
 	}
 	return r.Live
+}
+
+// count asks the API server how many objects of a kind a namespace has, or gives 0 if it does not say.
+func count(ctx context.Context, live client.Reader, namespace string, kind v1alpha1.List) int {
+	if err := live.List(ctx, kind, client.InNamespace(namespace), client.Limit(1)); err != nil {
+		return 0
+	}
+	return meta.LenList(kind) + int(ptr.Deref(kind.GetRemainingItemCount(), 0))
 }
 
 // List gives a namespace's objects of the kind of an empty list, by name. They may be a cache's own.

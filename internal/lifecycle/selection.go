@@ -9,9 +9,8 @@ import (
 	"reflect"
 	"slices"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/endpoint"
 	"github.com/datapipelines-dev/datapipelines/internal/explain/pipelines"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
 )
@@ -20,6 +19,7 @@ import (
 // listing the workspace, and a process that has a cache can.
 type Selection struct {
 	VersionsOf v1alpha1.Ref      `json:"versions_of,omitzero" doc:"A kind and an id, for all its versions."`
+	Publishing v1alpha1.Ref      `json:"publishing,omitzero" doc:"Or a pipeline's release, for the Endpoints that would have it answer."`
 	Changing   []v1alpha1.Digest `json:"changing,omitempty" doc:"Or some drafts, for all that a review of them looks at."`
 	Around     []string          `json:"around,omitempty" doc:"Or some nodes of the graph, for all that explains them."`
 	Drafts     bool              `json:"drafts,omitempty" doc:"With around, take each working copy in place of its current release."`
@@ -37,8 +37,11 @@ type Selector func(context.Context, Selection) ([]Selected, error)
 // Select answers a Selection.
 func (c *Client) Select(ctx context.Context, selection Selection) ([]Selected, error) {
 	find := c.selectHoldings
-	if selection.VersionsOf != (v1alpha1.Ref{}) {
+	switch {
+	case selection.VersionsOf != v1alpha1.Ref{}:
 		find = c.selectVersions
+	case selection.Publishing != v1alpha1.Ref{}:
+		find = c.selectEndpoints
 	}
 	objects, err := find(ctx, selection)
 	selected := make([]Selected, len(objects))
@@ -59,6 +62,13 @@ func (c *Client) selectVersions(ctx context.Context, selection Selection) (objec
 		objects = append(objects, version)
 	}
 	return objects, err
+}
+
+func (c *Client) selectEndpoints(ctx context.Context, selection Selection) ([]v1alpha1.Object, error) {
+	all, err := List[v1alpha1.Object](ctx, c.reader, c.namespace, &v1alpha1.EndpointList{})
+	return slices.DeleteFunc(all, func(object v1alpha1.Object) bool {
+		return !endpoint.Serves(&object.(*v1alpha1.Endpoint).Spec, selection.Publishing)
+	}), err
 }
 
 func (c *Client) selectHoldings(ctx context.Context, selection Selection) ([]v1alpha1.Object, error) {
@@ -160,8 +170,7 @@ func (c *Client) selected(ctx context.Context, selection Selection) (objects []v
 
 // crowded reports whether the workspace's pipelines or their versions make a long list.
 func (c *Client) crowded(ctx context.Context) bool {
-	return slices.ContainsFunc([]client.ObjectList{&v1alpha1.PipelineVersionList{}, &v1alpha1.PipelineList{}}, func(first client.ObjectList) bool {
-		err := c.cluster.List(ctx, first, client.InNamespace(c.namespace), client.Limit(1))
-		return err == nil && first.GetRemainingItemCount() != nil && *first.GetRemainingItemCount() >= maxLiveList
+	return slices.ContainsFunc([]v1alpha1.List{&v1alpha1.PipelineVersionList{}, &v1alpha1.PipelineList{}}, func(kind v1alpha1.List) bool {
+		return count(ctx, c.cluster, c.namespace, kind) > maxLiveList
 	})
 }

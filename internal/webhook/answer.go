@@ -35,7 +35,7 @@ func (a *Admission) validate(ctx context.Context, w *write) (fault.Problems, err
 	}
 	problems := validate.Object(w.object, snapshot, snapshot.Workspace.Limits())
 	if table, ok := w.object.(*v1alpha1.LakeTable); ok {
-		lakes, err := lifecycle.ReadLakes(ctx, a.Reader.Cache, table.Namespace)
+		lakes, err := a.Reader.Namesakes(ctx, table.Namespace, lifecycle.TableKey(table))
 		if err != nil {
 			return nil, err
 		}

@@ -61,6 +61,7 @@ func TestACommandOnOneThingSaysTheSameInACrowdedWorkspace(t *testing.T) {
 	// Each command, and some of what it must say.
 	commands := map[string]string{
 		"versions test/reader":             "9 ",
+		"export test/reader":               "kind: Endpoint",
 		"status test/parent":               "test/reader v1",
 		"diff test/load --rows 0":          "Schedules: leap",
 		"explain test/parent -o json":      "test/reader@v1",

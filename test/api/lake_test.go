@@ -59,6 +59,8 @@ func TestAnAuthorRegistersALakesTablesAndIntrospectsThem(t *testing.T) {
 	s.MustApply(manifest("LakeTable", "twin", "{datasource: lake, table: raw_orders, format: parquet, location: orders}"))
 	ready("raw-orders", "False")
 	s.Expect(author.call("POST "+at+"/probe", `{"sql": "FROM raw_orders"}`)).To(refused(409, "lake.table.conflict"))
+	s.MustApply(manifest("LakeTable", "twin", "{datasource: lake, table: renamed, format: parquet, location: orders}"))
+	ready("raw-orders", "True")
 	agent, _ := s.key("agent", `"kind": "mcp", "role": "author"`)
 	s.Expect(agent.tool("lake_tables_register", `{"datasource": "lake", "table": "more", "format": "jsonl", "location": "more"}`).text("name")).To(Equal("lake.more"))
 	s.Expect(agent.tool("lake_tables_unregister", `{"datasource": "lake", "table": "sales.orders"}`).Code).To(BeEmpty())
@@ -76,14 +78,16 @@ func TestOnlyAReleaserChangesALakeTableThatAReleaseNames(t *testing.T) {
 	const tables = "/datasources/lake/lake-tables"
 	const put = `{"tables": [{"table": %q, "format": "parquet", "location": %q, "description": %q}]}`
 	author, releaser := s.person("author"), s.person("releaser")
-	for _, table := range []string{"orders", "report", "other"} {
+	for _, table := range []string{"orders", "report", "other", "pinned"} {
 		author.must("PUT "+tables, put, table, table+".parquet", "")
 	}
 	s.release("daily", `nodes: [{id: sum, type: DQL, source: lake, sql: "SELECT count(*) AS n FROM\nOrders",
 		output: {target: datasource, datasource: lake, table: report, mode: replace}}]`)
+	s.MustApply(manifest("Template", "test.read", `{release: {version: 1}, body: "SELECT * FROM pinned"}`))
+	s.release("weekly", `nodes: [{id: read, type: DQL, source: lake, template: {id: test/read, version: 1}}]`)
 
 	denied := refused(403, "auth.permission.denied")
-	for _, table := range []string{"orders", "report"} {
+	for _, table := range []string{"orders", "report", "pinned"} {
 		s.Expect(author.call("PUT "+tables, put, table, "other.parquet", "")).To(denied)
 		s.Expect(author.call("DELETE " + tables + "/" + table)).To(denied)
 		author.must("PUT "+tables, put, table, table+".parquet", "Anyone may say what it is")
@@ -107,7 +111,7 @@ func (b *behind) List(_ context.Context, into client.ObjectList, _ ...client.Lis
 	return nil
 }
 
-func TestAmongManyLakeTablesARunTakesItsOwnAsTheyAreNow(t *testing.T) {
+func TestAmongManyLakeTablesARunOrAWriteTakesItsOwnAsTheyAreNow(t *testing.T) {
 	t.Parallel()
 	s := newEmptySite(t)
 	table := func(n int, location string) string {
@@ -135,4 +139,11 @@ func TestAmongManyLakeTablesARunTakesItsOwnAsTheyAreNow(t *testing.T) {
 	s.Expect(taken()).To(And(ContainSubstring("moved"), Not(ContainSubstring("unnamed"))))
 	s.MustApply(table(101, "added"))
 	s.Expect(taken()).To(ContainSubstring("added"))
+
+	s.MustApply(table(102, "new") + table(9, "changed"))
+	const tables, spec = "/datasources/lake/lake-tables", `{"table": "sales.%s", "format": "csv", "location": %q}`
+	s.Expect(s.admin.call("POST "+tables, fmt.Sprintf(spec, "t102", "other"))).To(refused(409, "lake.table.conflict"))
+	s.Expect(s.admin.must("POST "+tables, spec, "t009", "changed").text("name")).To(Equal("sales.t009"))
+	s.admin.must("DELETE " + tables + "/sales.t009")
+	s.Expect(s.admin.call("DELETE " + tables + "/sales.t009")).To(refused(404, "lake.table.not_found"))
 }
