@@ -176,7 +176,11 @@ type searchText struct {
 }
 
 func searchGraph(of graphs, in *searchText) (List[explain.Hit], error) {
-	page, err := pageOf(of.outlines().Search(in.Query), &in.Paging)
+	offset, limit, err := in.bounds()
+	if err != nil {
+		return List[explain.Hit]{}, err
+	}
+	page, err := pageOf(of.outlines().Search(in.Query, offset+limit+1), &in.Paging)
 	for i, hit := range page.Items {
 		page.Items[i].Description = fault.Cut(hit.Description, maxListedText)
 	}

@@ -31,8 +31,10 @@ type Published struct {
 	answers    *answerCache
 
 	sites sync.Map // of *lazy[*site], by namespace
-	// routes, under one key, are every workspace's that allow other origins.
-	routes sync.Map // of *lazy[[]*route]
+	// paths outlast a site, since only a change to an Endpoint bears on them.
+	paths sync.Map // of *lazy[[]heldPath], by namespace
+	// shared, under one key, are every workspace's paths that allow other origins.
+	shared sync.Map // of *lazy[[]heldPath]
 }
 
 // NewPublished follows the objects in the workspaces' cache.
@@ -59,10 +61,12 @@ func (p *Published) forget(changed any) {
 	}
 	switch object := changed.(type) {
 	case *corev1.Namespace:
+		p.paths.Delete(object.Name)
 		p.sites.Delete(object.Name)
 	case *v1alpha1.Endpoint:
+		p.paths.Delete(object.Namespace)
 		p.sites.Delete(object.Namespace)
-		p.routes.Clear()
+		p.shared.Clear()
 	case client.Object:
 		p.sites.Delete(object.GetNamespace())
 	}
@@ -102,9 +106,13 @@ type site struct {
 	routes    []*route
 }
 
-type route struct {
+type heldPath struct {
 	*v1alpha1.Endpoint
 	pattern endpoint.Pattern
+}
+
+type route struct {
+	heldPath
 	release lazy[*publishedRelease]
 }
 
@@ -123,14 +131,25 @@ func (p *Published) siteOf(ctx context.Context, credential *Credential) (*site, 
 		if err != nil {
 			return nil, err
 		}
-		all, err := p.list(ctx, credential.Home)
-		conflicts := endpoint.Conflicts(all)
-		return &site{w, routesOf(all, func(e *v1alpha1.Endpoint) bool { return conflicts[e.Name] == nil })}, err
+		paths, err := p.pathsOf(ctx, credential.Home)
+		s := &site{w, make([]*route, len(paths))}
+		for i, path := range paths {
+			s.routes[i] = &route{heldPath: path}
+		}
+		return s, err
 	})
 	if apierrors.IsNotFound(err) || err == nil && s.workspace.UID != credential.HomeUID {
 		return nil, credential.orphaned()
 	}
 	return s, err
+}
+
+func (p *Published) pathsOf(ctx context.Context, namespace string) ([]heldPath, error) {
+	return lazyAt[[]heldPath](&p.paths, namespace).get(ctx, func(ctx context.Context) ([]heldPath, error) {
+		all, err := p.list(ctx, namespace)
+		conflicts := endpoint.Conflicts(all)
+		return parsePaths(all, func(e *v1alpha1.Endpoint) bool { return conflicts[e.Name] == nil }), err
+	})
 }
 
 // list gives the cache's own objects.
@@ -140,13 +159,13 @@ func (p *Published) list(ctx context.Context, namespace string) ([]v1alpha1.Endp
 	return list.Items, err
 }
 
-func routesOf(all []v1alpha1.Endpoint, wanted func(*v1alpha1.Endpoint) bool) (routes []*route) {
+func parsePaths(all []v1alpha1.Endpoint, wanted func(*v1alpha1.Endpoint) bool) (paths []heldPath) {
 	for i := range all {
 		if pattern, err := endpoint.Parse(all[i].Spec.Path); err == nil && all[i].DeletionTimestamp == nil && wanted(&all[i]) {
-			routes = append(routes, &route{Endpoint: &all[i], pattern: pattern})
+			paths = append(paths, heldPath{&all[i], pattern})
 		}
 	}
-	return routes
+	return paths
 }
 
 // find is nil if there is no such route.
@@ -190,13 +209,13 @@ func (p *Published) fingerprint(ctx context.Context, r *route, pipeline *lifecyc
 // AllowsOrigin reports whether some workspace's Endpoint at a path lets an origin's pages call it.
 // A preflight has no key to say whose is meant. It grants nothing: the call itself is asked again.
 func (p *Published) AllowsOrigin(ctx context.Context, segments []string, origin string) bool {
-	routes, _ := lazyAt[[]*route](&p.routes, "").get(ctx, func(ctx context.Context) ([]*route, error) { // Without them, none does.
+	shared, _ := lazyAt[[]heldPath](&p.shared, "").get(ctx, func(ctx context.Context) ([]heldPath, error) { // Without them, none does.
 		all, err := p.list(ctx, corev1.NamespaceAll)
-		return routesOf(all, func(e *v1alpha1.Endpoint) bool { return len(e.Spec.CORS.Origins) > 0 }), err
+		return parsePaths(all, func(e *v1alpha1.Endpoint) bool { return len(e.Spec.CORS.Origins) > 0 }), err
 	})
-	return slices.ContainsFunc(routes, func(r *route) bool { return r.pattern.Matches(segments) && r.allows(origin) })
+	return slices.ContainsFunc(shared, func(path heldPath) bool { return path.pattern.Matches(segments) && path.allows(origin) })
 }
 
-func (r *route) allows(origin string) bool {
-	return slices.Contains(r.Spec.CORS.Origins, origin) || slices.Contains(r.Spec.CORS.Origins, "*")
+func (h heldPath) allows(origin string) bool {
+	return slices.Contains(h.Spec.CORS.Origins, origin) || slices.Contains(h.Spec.CORS.Origins, "*")
 }

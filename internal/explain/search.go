@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"math"
 	"slices"
 	"strings"
 )
@@ -29,8 +30,8 @@ type searchable struct {
 }
 
 // Search finds the nodes and columns that have every word of a text: by name first, and then by
-// label, description and glossary. A node comes before a column that matches as well.
-func (outlines Outlines) Search(text string) []Hit {
+// label, description and glossary. A node comes before a column that matches as well. It gives the first so many.
+func (outlines Outlines) Search(text string, most int) []Hit {
 	phrase := spaced(text)
 	if phrase == "" {
 		return []Hit{}
@@ -40,7 +41,7 @@ func (outlines Outlines) Search(text string) []Hit {
 	consider := func(entries []searchable) {
 		for i := range entries {
 			entry := &entries[i]
-			if rank := entry.rank(phrase, words); rank < noMatch {
+			if rank := entry.rank(phrase, words); rank < noMatch && len(ranked[rank]) < most {
 				if id := (ColumnID{entry.Node, entry.Column}).key(); !seen[id] {
 					ranked[rank], seen[id] = append(ranked[rank], entry.Hit), true
 				}
@@ -53,11 +54,12 @@ func (outlines Outlines) Search(text string) []Hit {
 	for _, o := range outlines {
 		consider(o.columns)
 	}
-	return append([]Hit{}, slices.Concat(ranked[:]...)...)
+	hits := slices.Concat(ranked[:]...)
+	return append([]Hit{}, hits[:min(most, len(hits))]...)
 }
 
 // Search is that of the graph's outline.
-func (g *Graph) Search(text string) []Hit { return Outlines{g.Outline()}.Search(text) }
+func (g *Graph) Search(text string) []Hit { return Outlines{g.Outline()}.Search(text, math.MaxInt) }
 
 func (s *searchable) rank(phrase string, words []string) int {
 	hasAll := func(also string) bool {

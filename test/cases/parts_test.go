@@ -2,6 +2,7 @@ package cases_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -111,8 +112,10 @@ func TestOutlinesCoverTheWholeGraphAlsoAfterAnEdit(t *testing.T) {
 		facts := func(view explain.View, search func(string) []explain.Hit) []any {
 			return []any{sorted(view.Nodes), sorted(view.Edges), sorted(view.Warnings), sorted(search("net")), sorted(search("ta"))}
 		}
-		g.Expect(facts(outlines.View(), outlines.Search)).To(Equal(facts(whole.View(), whole.Search)))
-		g.Expect(len(outlines.Search("net")) > 0).To(Equal(edited >= 0))
+		search := func(text string) []explain.Hit { return outlines.Search(text, math.MaxInt) }
+		g.Expect(outlines.Search("ta", 70)).To(Equal(search("ta")[:70]))
+		g.Expect(facts(outlines.View(), search)).To(Equal(facts(whole.View(), whole.Search)))
+		g.Expect(len(outlines.Search("net", 1)) > 0).To(Equal(edited >= 0))
 	}
 }
 

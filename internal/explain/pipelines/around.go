@@ -15,10 +15,9 @@ import (
 func (c Contents) Around(names ...string) (Contents, error) {
 	w := webOf(c)
 	var starts []string
-	for _, name := range names {
-		found := w.find(name)
+	for i, found := range w.find(names) {
 		if len(found) == 0 {
-			return c, explain.NotFound(name, w.nodeNames)
+			return c, explain.NotFound(names[i], w.nodeNames)
 		}
 		starts = append(starts, found...)
 	}
@@ -32,10 +31,12 @@ func (c Contents) Changing(members ...v1alpha1.Member) (base, head Contents) {
 	for _, member := range members {
 		changed = append(changed, nameOf(member))
 	}
-	head = c.With(members...)
-	kept := webOf(c).around(changed)
-	maps.Copy(kept, webOf(head).around(changed))
-	return c.only(kept), head.only(kept)
+	w := webOf(c)
+	kept := w.around(changed)
+	w.add(Contents{Catalog: c.Catalog, Settings: c.Settings}.With(members...))
+	maps.Copy(kept, w.around(changed))
+	base = c.only(kept)
+	return base, base.With(members...)
 }
 
 // Pins are all that the Objects pin or run, directly or not.
@@ -65,42 +66,73 @@ type web struct {
 }
 
 func webOf(c Contents) *web {
-	w := &web{links: linksOfAll(c), users: make(map[string][]string, len(c.Objects)), fillers: map[string][]string{}}
-	for name, l := range w.links {
-		for _, need := range l.needs {
-			w.users[need] = append(w.users[need], name)
-		}
-		for _, table := range l.fills {
-			w.fillers[table] = append(w.fillers[table], name)
-		}
-	}
-	if c.Settings != nil {
-		for _, rule := range c.Settings.Rules {
-			for _, scope := range rule.AppliesTo {
-				w.ruled = append(w.ruled, w.find(scope.Model)...)
-			}
-		}
-	}
+	w := &web{links: make(map[string]*links, len(c.Objects)), users: make(map[string][]string, len(c.Objects)), fillers: map[string][]string{}}
+	w.add(c)
 	return w
 }
 
-// find names each node that Graph.Find would consider, and one object that brings it into a graph.
-func (w *web) find(name string) []string {
-	wanted := explain.Spelling(name)
-	byName, byShort := map[string]string{}, map[string]string{}
+// add takes objects in, each in place of the one that had its name.
+func (w *web) add(c Contents) {
+	for _, l := range linksOfAll(c) {
+		if old, found := w.links[l.name]; found {
+			old.eachTie(w, func(names []string) []string {
+				return slices.DeleteFunc(names, func(name string) bool { return name == l.name })
+			})
+		}
+		if l.name != "" {
+			w.links[l.name] = l
+			l.eachTie(w, func(names []string) []string { return append(names, l.name) })
+		}
+	}
+	if c.Settings != nil {
+		var models []string
+		for _, rule := range c.Settings.Rules {
+			for _, scope := range rule.AppliesTo {
+				models = append(models, scope.Model)
+			}
+		}
+		w.ruled = slices.Concat(w.find(models)...)
+	}
+}
+
+// eachTie changes the lists of users and of fillers in which an object belongs.
+func (l *links) eachTie(w *web, change func(names []string) []string) {
+	for _, need := range l.needs {
+		w.users[need] = change(w.users[need])
+	}
+	for _, table := range l.fills {
+		w.fillers[table] = change(w.fillers[table])
+	}
+}
+
+// find gives, for each name, the nodes that Graph.Find would consider, and for each of those one object that brings it into a graph.
+func (w *web) find(names []string) [][]string {
+	if len(names) == 0 {
+		return nil
+	}
+	// By a name's spelling, and then by node.
+	byName, byShort := map[string]map[string]string{}, map[string]map[string]string{}
+	for _, name := range names {
+		byName[explain.Spelling(name)], byShort[explain.Spelling(name)] = map[string]string{}, map[string]string{}
+	}
 	for object, l := range w.links {
 		for _, node := range l.nodes {
-			if node.spelled == wanted {
-				byName[node.name] = max(byName[node.name], object)
-			} else if node.short == wanted {
-				byShort[node.name] = max(byShort[node.name], object)
+			for _, nodes := range [...]map[string]string{byName[node.spelled], byShort[node.short]} {
+				if nodes != nil {
+					nodes[node.name] = max(nodes[node.name], object)
+				}
 			}
 		}
 	}
-	if len(byName) == 0 {
-		byName = byShort
+	found := make([][]string, len(names))
+	for i, name := range names {
+		nodes := byName[explain.Spelling(name)]
+		if len(nodes) == 0 {
+			nodes = byShort[explain.Spelling(name)]
+		}
+		found[i] = slices.AppendSeq(slices.Collect(maps.Keys(nodes)), maps.Values(nodes))
 	}
-	return slices.AppendSeq(slices.Collect(maps.Keys(byName)), maps.Values(byName))
+	return found
 }
 
 func (w *web) nodeNames(yield func(string) bool) {

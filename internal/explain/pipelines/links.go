@@ -13,6 +13,7 @@ import (
 
 // links is what loading one object alone tells of it.
 type links struct {
+	name string
 	// needs are the objects that it pins or runs, and the stored tables that it names. It writes to those in fills.
 	needs, fills []string
 	nodes        []spelledNode
@@ -38,7 +39,7 @@ func linkName(object v1alpha1.Object) string {
 	return nameOf(object)
 }
 
-func linksOfAll(c Contents) map[string]*links {
+func linksOfAll(c Contents) []*links {
 	each := make([]*links, len(c.Objects))
 	var unknown []int
 	for i, object := range c.Objects {
@@ -53,16 +54,11 @@ func linksOfAll(c Contents) map[string]*links {
 			linked.Add(c.Objects[i].GetUID(), each[i])
 		}
 	})
-	all := make(map[string]*links, len(each))
-	for i, object := range c.Objects {
-		all[linkName(object)] = each[i]
-	}
-	delete(all, "")
-	return all
+	return each
 }
 
 func linksOf(object v1alpha1.Object, catalog plan.Catalog) *links {
-	l := &links{stamp: rand.Uint64(), generation: object.GetGeneration(), dialects: map[string]v1alpha1.Dialect{}}
+	l := &links{name: linkName(object), stamp: rand.Uint64(), generation: object.GetGeneration(), dialects: map[string]v1alpha1.Dialect{}}
 	version, frozen := object.(v1alpha1.Version)
 	frozen = frozen && version.Observed().State.Committed()
 	bodies := []v1alpha1.Definition{bodyOf(object)}
