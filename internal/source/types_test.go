@@ -133,7 +133,10 @@ func (f *fixture) typeCases() []typeCase {
 		for declared, text := range postgresTexts {
 			cases = append(cases, typeCase{declared, "$$" + text + "$$", "STRING", text})
 		}
-		return cases
+		multiranges, anyScale := f.since(14), f.since(15)
+		return slices.DeleteFunc(cases, func(c typeCase) bool {
+			return !multiranges && strings.HasSuffix(c.declared, "multirange") || !anyScale && strings.HasPrefix(c.declared, "numeric(2,")
+		})
 	}
 	cases := slices.Clone(mysqlTypes)
 	for shape, points := range shapes {
@@ -203,16 +206,21 @@ func TestNoPostgresTypeIsLeftOutOfTheCases(t *testing.T) {
 		for _, c := range f.typeCases() {
 			covered = append(covered, c.declared)
 		}
-		// Category Z and gtsvector are internal, and take no input.
+		// These and category Z are internal, and take no input.
 		f.Expect(f.client(`SELECT typname FROM pg_type WHERE typnamespace = 'pg_catalog'::regnamespace AND typtype IN ('b', 'r', 'm')
-			AND typname NOT LIKE '\_%' AND typcategory <> 'Z' AND typname <> 'gtsvector' AND NOT EXISTS (
+			AND typname NOT LIKE '\_%' AND typcategory <> 'Z'
+			AND typname NOT IN ('gtsvector', 'pg_node_tree', 'pg_ndistinct', 'pg_dependencies', 'pg_mcv_list') AND NOT EXISTS (
 				SELECT FROM unnest(string_to_array($$` + strings.Join(covered, ";") + `$$, ';')) name WHERE to_regtype(name) = pg_type.oid)`)).To(BeEmpty())
 	})
 }
 
 func TestAValueWithNoExactFormFailsTheReadAndNamesItsColumn(t *testing.T) {
 	on(t, onlyPostgres, func(f *fixture) {
-		for _, value := range []string{"'NaN'::numeric(8,3)", "'NaN'::numeric(30,3)", "'-Infinity'::numeric", "timestamp '294276-12-31'"} {
+		values := []string{"'NaN'::numeric(8,3)", "'NaN'::numeric(30,3)", "timestamp '294276-12-31'"}
+		if f.since(14) {
+			values = append(values, "'-Infinity'::numeric")
+		}
+		for _, value := range values {
 			f.Expect(errorOf(f.query("SELECT "+value+" AS odd"))).To(failure(fault.ValueInexact, `"odd"`), value)
 		}
 	})

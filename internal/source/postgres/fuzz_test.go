@@ -107,7 +107,7 @@ func FuzzAValueOfFixedSizeIsWrittenBackAsItWasRead(f *testing.F) {
 			if _, err := known.Codec.DecodeValue(pgtype.NewMap(), oid, format, value); err != nil {
 				t.Fatalf("as a %s it is %s, and pgx refuses it: %v", known.Name, text, err)
 			}
-			_, encode := writer(field)
+			_, encode := writer(field, 15)
 			if written, err := encode(nil, &column, &v, 0); text != "NaN" && string(written) != string(value) {
 				t.Fatalf("as a %s it is %s, which is written as %x: %v", known.Name, text, written, err)
 			}

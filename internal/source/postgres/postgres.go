@@ -8,6 +8,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"time"
 
@@ -52,6 +53,12 @@ type conn struct{ *pgconn.PgConn }
 func (c conn) Close() {
 	_ = c.Conn().SetDeadline(time.Now().Add(source.Grace))
 	_ = c.PgConn.Close(context.Background())
+}
+
+// version is the server's major version, which a pooler passes on.
+func (c conn) version() (major int) {
+	_, _ = fmt.Sscanf(c.ParameterStatus("server_version"), "%d", &major)
+	return major
 }
 
 // canceller stops the statement on the server when its context ends, and only then hangs up: a

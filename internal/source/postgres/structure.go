@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/datapipelines-dev/datapipelines/internal/datatype"
 	"github.com/datapipelines-dev/datapipelines/internal/fault"
@@ -94,6 +95,18 @@ func nativeOf(field pgconn.FieldDescription) string {
 	return fmt.Sprintf("%s{%d,%d}", nativePrefix, field.DataTypeOID, field.TypeModifier)
 }
 
+// nativeFor drops a numeric's digits if a server of that version cannot declare them.
+func nativeFor(version int, native string) string {
+	var oid uint32
+	var modifier int32
+	_, _ = fmt.Sscanf(native, "{%d,%d}", &oid, &modifier)
+	precision, scale := numericDigits(modifier)
+	if version < 15 && (oid == pgtype.NumericOID || oid == pgtype.NumericArrayOID) && (scale < 0 || scale > precision) {
+		return fmt.Sprintf("{%d,-1}", oid)
+	}
+	return native
+}
+
 func (s structure) declare(columns []datatype.Column) ([]string, error) {
 	declared := make([]string, len(columns))
 	for i, column := range columns {
@@ -102,7 +115,7 @@ func (s structure) declare(columns []datatype.Column) ([]string, error) {
 			kind = fmt.Sprintf("numeric(%d,%d)", column.Precision, column.Scale)
 		}
 		if native, ours := strings.CutPrefix(column.Native, nativePrefix); ours {
-			found, err := s.tx.ask(nativeQuery, native)
+			found, err := s.tx.ask(nativeQuery, nativeFor(s.tx.conn.version(), native))
 			if err != nil {
 				return nil, err
 			}

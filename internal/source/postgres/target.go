@@ -3,6 +3,8 @@ package postgres
 import (
 	"bytes"
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -23,6 +25,8 @@ type target struct {
 	// name is quoted by the server.
 	name string
 	kind string
+	// inherited is true if other tables may inherit from it.
+	inherited bool
 	// binary is true when COPY can take the rows in its binary form.
 	binary  bool
 	columns []targetColumn
@@ -41,7 +45,8 @@ type targetColumn struct {
 // those that it does not fill.
 const tableQuery = `
 SELECT c.oid::regclass, c.relkind, NOT EXISTS (
-	SELECT FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_type t ON t.oid = a.atttypid WHERE a.attrelid = c.oid AND t.typreceive::oid = 0)
+	SELECT FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_type t ON t.oid = a.atttypid WHERE a.attrelid = c.oid AND t.typreceive::oid = 0),
+	c.relhassubclass AND c.relkind <> 'p'
 FROM pg_catalog.pg_class c WHERE c.oid = pg_catalog.to_regclass($1)`
 
 // describe has the server read the table's name, as a value, so that it can never be anything else.
@@ -52,7 +57,7 @@ func (tx *transaction) describe(table source.Table, columns []datatype.Column) (
 	} else if err != nil {
 		return nil, err
 	}
-	t := &target{name: string(found[0][0]), kind: string(found[0][1]), binary: string(found[0][2]) == "t"}
+	t := &target{name: string(found[0][0]), kind: string(found[0][1]), binary: string(found[0][2]) == "t", inherited: string(found[0][3]) == "t"}
 	// This needs no right to read, sees through domains, and keeps the table from being altered.
 	description, err := tx.conn.Prepare(tx.ctx, "", "TABLE "+t.name, nil)
 	if err != nil {
@@ -68,7 +73,7 @@ func (tx *transaction) describe(table source.Table, columns []datatype.Column) (
 	}
 	for i, place := range places {
 		field, column := description.Fields[place], targetColumn{name: names[place]}
-		column.slot, column.encode = writer(field)
+		column.slot, column.encode = writer(field, tx.conn.version())
 		if field.DataTypeOID == moneyOID && slices.Contains(fractional, columns[i].Type()) {
 			if column.comma, err = tx.moneyHasComma(); err != nil {
 				return nil, err
@@ -103,8 +108,8 @@ func (t *target) slots() []datatype.Slot {
 	return slots
 }
 
-// writer says what a field can hold, and how that is written in binary.
-func writer(field pgconn.FieldDescription) (datatype.Slot, encoder) {
+// writer says what a field can hold on a server of that version, and how that is written in binary.
+func writer(field pgconn.FieldDescription, version int) (datatype.Slot, encoder) {
 	text := datatype.Slot{Type: "text", Layout: datatype.Text, NoNUL: true}
 	switch oid := field.DataTypeOID; oid {
 	case pgtype.BoolOID:
@@ -115,6 +120,11 @@ func writer(field pgconn.FieldDescription) (datatype.Slot, encoder) {
 		return datatype.IntegerSlot("integer", 32), encodeInt4
 	case pgtype.Int8OID:
 		return datatype.IntegerSlot("bigint", 64), encodeInt8
+	case pgtype.OIDOID, pgtype.XIDOID, pgtype.CIDOID:
+		// From their text, the server would wrap -1 around, and may read 010 as octal.
+		return datatype.Slot{Type: "an unsigned 32-bit identifier", Layout: datatype.Int64, Max: math.MaxUint32}, encodeInt4
+	case pgtype.XID8OID:
+		return datatype.Slot{Type: "xid8", Layout: datatype.Int128}, nil
 	case pgtype.Float4OID:
 		return datatype.Slot{Type: "real", Layout: datatype.Float32}, encodeFloat4
 	case pgtype.Float8OID:
@@ -147,7 +157,21 @@ func writer(field pgconn.FieldDescription) (datatype.Slot, encoder) {
 	case pgtype.NameOID:
 		text.Type, text.MaxBytes = "name", 63
 	case pgtype.QCharOID:
-		text.Type, text.MaxBytes = `"char"`, 1
+		// The server keeps a text's first byte, unless it knows the escape in which it gives a high one.
+		text.Type, text.Misreads = `"char"`, func(text []byte) ([]byte, bool) {
+			return text, len(text) > 1 && (version < 15 || !highByte.Match(text))
+		}
+	case pgtype.OIDArrayOID, oidVectorOID, pgtype.TIDOID:
+		text.Type, text.Misreads = "unsigned identifiers", negativeMember
 	}
 	return text, nil
+}
+
+const oidVectorOID = 30
+
+var highByte = regexp.MustCompile(`^\\[23][0-7][0-7]$`)
+
+// negativeMember passes over an array's bounds, as in [-1:0]={1,2}.
+func negativeMember(text []byte) ([]byte, bool) {
+	return text, bytes.LastIndexByte(text, '-') > bytes.IndexByte(text, '=')
 }

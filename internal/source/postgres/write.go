@@ -52,7 +52,8 @@ func (tx *transaction) write(table source.Table, rows datatype.Rows) (int64, err
 	case table.Mode == v1alpha1.WriteReplace:
 		return tx.replace(table, target, rows)
 	default:
-		return tx.load(target, rows)
+		_, stored, err := tx.load(target, rows)
+		return stored, err
 	}
 }
 
@@ -75,23 +76,27 @@ func (tx *transaction) replace(table source.Table, target *target, rows datatype
 	if _, err := tx.conn.ExecParams(tx.ctx, "DELETE"+strings.TrimPrefix(old.sql, counting), old.values, old.types, nil, nil).Close(); err != nil {
 		return 0, err
 	}
-	count, err := tx.load(target, rows)
+	sent, stored, err := tx.load(target, rows)
 	if err != nil || !windowed {
-		return count, err
+		return stored, err
 	}
 	counted := tx.conn.ExecParams(tx.ctx, old.sql, old.values, old.types, nil, nil).Read()
 	if counted.Err != nil {
 		return 0, counted.Err
 	}
 	inside, _ := strconv.ParseInt(string(counted.Rows[0][0]), 10, 64)
-	return count, table.Strays(count, inside)
+	if target.inherited {
+		// A trigger may have sent rows on to an heir, where no later replace would delete them.
+		return stored, table.Strays(sent, inside)
+	}
+	return stored, table.Strays(stored, inside)
 }
 
 // cascadeQuery finds a table to which a delete from this one or its partitions is carried: one of those only if there is no other.
 const cascadeQuery = `
 WITH tree AS (SELECT $1::regclass AS member UNION SELECT relid FROM pg_catalog.pg_partition_tree($1::regclass))
 SELECT conrelid::regclass, conrelid IN (TABLE tree) AS itself FROM pg_catalog.pg_constraint
-WHERE contype = 'f' AND confdeltype IN ('c', 'n', 'd') AND confrelid IN (TABLE tree)
+WHERE contype = 'f' AND confdeltype IN ('c', 'n', 'd') AND confrelid IN (TABLE tree) AND %s
 ORDER BY itself LIMIT 1`
 
 // turnQuery makes replaces and merges of one table take turns. A table lock would also wait for autovacuum.
@@ -102,11 +107,15 @@ func (tx *transaction) readyToDelete(table source.Table, target *target) error {
 	if target.kind == view {
 		return table.IsView()
 	}
+	enforced := "true"
+	if tx.conn.version() >= 18 {
+		enforced = "conenforced"
+	}
 	// Others wait from the turn on, so these go in one exchange.
 	var batch pgconn.Batch
 	name := [][]byte{[]byte(target.name)}
 	batch.ExecParams(turnQuery, name, nil, nil, nil)
-	batch.ExecParams(cascadeQuery, name, nil, nil, nil)
+	batch.ExecParams(fmt.Sprintf(cascadeQuery, enforced), name, nil, nil, nil)
 	batch.ExecParams("SET CONSTRAINTS ALL DEFERRED", nil, nil, nil, nil)
 	results, err := tx.conn.ExecBatch(tx.ctx, &batch).ReadAll()
 	if err != nil || len(results[1].Rows) == 0 {
@@ -119,22 +128,24 @@ func (tx *transaction) readyToDelete(table source.Table, target *target) error {
 var errAbandoned = errors.New("the rows could not be read to their end")
 
 // load sends rows through COPY. They are read on this goroutine, so none is read after it returns.
-func (tx *transaction) load(target *target, rows datatype.Rows) (int64, error) {
+// Fewer are stored than sent when a trigger skips some.
+func (tx *transaction) load(target *target, rows datatype.Rows) (sent, stored int64, err error) {
 	format := newCopyFormat(target, rows.Columns())
 	sql := fmt.Sprintf("COPY %s (%s) FROM STDIN (FORMAT %s)", target.name, strings.Join(target.quoted(), ", "), format.name)
 
 	data, pipe := io.Pipe()
 	copied := make(chan error, 1)
 	go func() {
-		_, err := tx.conn.CopyFrom(tx.ctx, data, sql)
+		tag, err := tx.conn.CopyFrom(tx.ctx, data, sql)
+		stored = tag.RowsAffected()
 		data.Close()
 		copied <- err
 	}()
-	count, err := format.write(pipe, rows)
+	sent, err = format.write(pipe, rows)
 	if err != nil && !errors.Is(err, io.ErrClosedPipe) {
 		pipe.CloseWithError(errAbandoned)
 		<-copied
-		return 0, err
+		return 0, 0, err
 	}
 	pipe.Close()
 	if failed := <-copied; failed != nil {
@@ -142,7 +153,7 @@ func (tx *transaction) load(target *target, rows datatype.Rows) (int64, error) {
 	}
 	if refusedWith(err, dataException) {
 		// The server's context names the column.
-		return 0, tx.failure(fault.ValueInexact, err)
+		return 0, 0, tx.failure(fault.ValueInexact, err)
 	}
-	return count, tx.failure(fault.WriteFailed, err)
+	return sent, stored, tx.failure(fault.WriteFailed, err)
 }

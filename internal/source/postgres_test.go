@@ -1,0 +1,160 @@
+package source_test
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/datapipelines-dev/datapipelines/api/v1alpha1"
+	"github.com/datapipelines-dev/datapipelines/internal/datatype"
+	"github.com/datapipelines-dev/datapipelines/internal/fault"
+	"github.com/datapipelines-dev/datapipelines/internal/source"
+)
+
+// since reports whether the fixture's PostgreSQL is that major version or a later one.
+func (f *fixture) since(major int) bool {
+	f.t.Helper()
+	return f.client("SELECT current_setting('server_version_num')::int / 10000 >= " + strconv.Itoa(major))[0] == "t"
+}
+
+func TestAnUnsignedPostgresTypeTakesNoValueThatWouldWrapAround(t *testing.T) {
+	cases := []conversion{
+		{"'-1'", "xid8", ""}, {"18446744073709551616", "xid8", ""}, {"18446744073709551615", "xid8", "18446744073709551615"}, {"'010'", "xid8", "10"},
+		{"'{1,-1}'", "oid[]", ""}, {"'[-1:0]={1,2}'", "oid[]", "[-1:0]={1,2}"}, {"'1 -1'", "oidvector", ""}, {"'(-1,1)'", "tid", ""},
+	}
+	for _, declared := range []string{"oid", "xid", "cid"} {
+		for value, stored := range map[string]string{
+			"-1": "", "'-1'": "", "4294967296": "", "1.5": "", "'abc'": "", "0": "0", "4294967295": "4294967295", "'010'": "10",
+		} {
+			cases = append(cases, conversion{value, declared, stored})
+		}
+	}
+	on(t, onlyPostgres, func(f *fixture) {
+		for i, c := range cases {
+			table := fmt.Sprintf("t%d", i)
+			f.Expect(f.exec("CREATE TABLE " + table + " (v " + c.declared + ", only_text point)")).To(BeZero())
+			for _, beside := range []string{"", ", NULL AS only_text"} {
+				if _, err := f.replace(table, "SELECT "+c.value+" AS v"+beside); c.stored == "" {
+					f.Expect(err).To(failure(fault.ValueInexact, `"v"`), "%+v", c)
+				} else {
+					f.Expect(err).NotTo(HaveOccurred(), "%+v", c)
+					f.Expect(f.query("SELECT v FROM "+table)).To(row(c.stored), "%+v", c)
+				}
+			}
+		}
+	})
+}
+
+func TestAHighByteGoesIntoACharOnlyWhereTheServerReadsItsEscape(t *testing.T) {
+	on(t, bothPostgreses, func(f *fixture) {
+		f.client(`CREATE TABLE t (c "char")`)
+		for _, text := range []string{"ab", "é", `\400`, `\30`, `\3030`, `\101`} {
+			f.Expect(errorOf(f.replace("t", "SELECT '"+text+"' AS c"))).To(failure(fault.ValueInexact, `"c"`), text)
+		}
+		if _, err := f.replace("t", `SELECT '\303' AS c`); f.since(15) {
+			f.Expect(err).NotTo(HaveOccurred())
+			f.Expect(f.query("TABLE t")).To(row(`\303`))
+		} else {
+			f.Expect(err).To(failure(fault.ValueInexact, `"c"`))
+		}
+	})
+}
+
+const skipsNegatives = `CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN CASE WHEN NEW.v >= 0 THEN NEW END; END';`
+
+func TestAWriteDoesNotCountTheRowsThatATriggerSkips(t *testing.T) {
+	for name, setup := range map[string]string{
+		"table":     "CREATE TABLE t (id int, v int DEFAULT -1); CREATE TRIGGER skip BEFORE INSERT OR UPDATE ON t",
+		"partition": "CREATE TABLE t (id int, v int DEFAULT -1) PARTITION BY LIST (id); CREATE TABLE part PARTITION OF t DEFAULT; CREATE TRIGGER skip BEFORE INSERT OR UPDATE ON part",
+	} {
+		t.Run(name, func(t *testing.T) {
+			on(t, onlyPostgres, func(f *fixture) {
+				f.client(skipsNegatives + setup + " FOR EACH ROW EXECUTE FUNCTION skip()")
+				const three = "SELECT * FROM (VALUES (1, 1), (2, 2), (3, -3)) r (id, v)"
+				window := source.Table{Name: "t", Mode: v1alpha1.WriteReplace, Window: source.Statement{SQL: "id < 9"}}
+				f.Expect(f.replace("t", three)).To(BeEquivalentTo(2))
+				f.Expect(f.write(window, three)).To(BeEquivalentTo(2))
+				f.Expect(errorOf(f.write(window, three+" UNION SELECT 9, 9"))).To(failure(fault.RowsInvalid, "1 of the 3"))
+				f.Expect(f.write(source.Table{Name: "t"}, three)).To(BeEquivalentTo(2))
+
+				merge := source.Table{Name: "t", Mode: v1alpha1.WriteMerge, Keys: []string{"id"}}
+				f.Expect(f.write(merge, "SELECT * FROM (VALUES (1, 7), (2, -7), (4, 7), (5, -7)) r (id, v)")).To(BeEquivalentTo(2))
+				f.Expect(f.write(merge, "SELECT 1 AS id UNION SELECT 6")).To(BeEquivalentTo(1))
+				f.Expect(f.client("TABLE t ORDER BY id")).To(lines("1|7", "1|7", "2|2", "2|2", "4|7"))
+			})
+		})
+	}
+}
+
+func TestAWindowRefusesRowsThatATriggerSendsToAnHeir(t *testing.T) {
+	on(t, onlyPostgres, func(f *fixture) {
+		f.client(`CREATE TABLE t (id int); CREATE TABLE heir () INHERITS (t);
+			CREATE FUNCTION route() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO heir VALUES (NEW.id); RETURN NULL; END';
+			CREATE TRIGGER route BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION route()`)
+		window := source.Table{Name: "t", Mode: v1alpha1.WriteReplace, Window: source.Statement{SQL: "id = 1"}}
+		f.Expect(errorOf(f.write(window, "SELECT 1 AS id"))).To(failure(fault.RowsInvalid))
+		f.Expect(f.client("TABLE t")).To(BeEmpty())
+	})
+}
+
+func TestOnlyAnEnforcedCascadeRefusesAReplace(t *testing.T) {
+	on(t, onlyPostgres, func(f *fixture) {
+		f.client(`CREATE TABLE t (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE part PARTITION OF t DEFAULT; INSERT INTO t VALUES (1);
+			CREATE TABLE child (p int CONSTRAINT up REFERENCES t ON DELETE CASCADE); INSERT INTO child VALUES (1)`)
+		for _, table := range []string{"t", "part"} {
+			f.Expect(errorOf(f.replace(table, "SELECT 2 AS id"))).To(failure(fault.WriteFailed, "child"), table)
+		}
+		if f.since(18) {
+			f.client("ALTER TABLE child ALTER CONSTRAINT up NOT ENFORCED")
+			f.Expect(f.replace("t", "SELECT 2 AS id")).To(BeEquivalentTo(1))
+		}
+		f.Expect(f.client("TABLE child")).To(lines("1"))
+	})
+}
+
+// retyped are rows as another server would have described them.
+type retyped struct {
+	datatype.Rows
+	natives []string
+}
+
+func (r retyped) Columns() []datatype.Column {
+	columns := slices.Clone(r.Rows.Columns())
+	for i, native := range r.natives {
+		columns[i].Native = native
+	}
+	return columns
+}
+
+func TestANewTableHoldsTheTypesOfANewerPostgres(t *testing.T) {
+	on(t, bothPostgreses, func(f *fixture) {
+		rows, err := f.db.Query(f.t.Context(), source.Statement{SQL: "SELECT 45000.0 AS a, 0.00045 AS b, '{45000}' AS c, '{[1,3)}' AS d, 1.5::numeric(2,1) AS e"})
+		f.Expect(err).NotTo(HaveOccurred())
+		defer rows.Close()
+		natives := []string{"postgres:{1700,133121}", "postgres:{1700,131081}", "postgres:{1231,133121}", "postgres:{4451,-1}"}
+		f.Expect(f.db.Write(f.t.Context(), source.Table{Name: "t", Create: true}, retyped{rows, natives})).To(BeEquivalentTo(1))
+
+		want := []string{"numeric(2,-3)", "numeric(2,5)", "numeric(2,-3)[]", "int4multirange", "numeric(2,1)"}
+		if !f.since(15) {
+			copy(want, []string{"numeric", "numeric", "numeric[]"})
+		}
+		if !f.since(14) {
+			want[3] = "text"
+		}
+		f.Expect(f.client("SELECT format_type(atttypid, atttypmod) FROM pg_attribute WHERE attrelid = 't'::regclass AND attnum > 0 ORDER BY attnum")).To(Equal(want))
+		f.Expect(f.client("SELECT a::int, b, c, d, e FROM t")).To(lines("45000|0.00045|{45000}|{[1,3)}|1.5"))
+	})
+}
+
+func TestAMergeTakesATableOfAnyName(t *testing.T) {
+	on(t, onlyPostgres, func(f *fixture) {
+		f.client(skipsNegatives + `CREATE TABLE updated (id int, v int); CREATE TABLE inserted (id int, v int);
+			CREATE TRIGGER skip BEFORE INSERT ON inserted FOR EACH ROW EXECUTE FUNCTION skip()`)
+		for _, name := range []string{"updated", "inserted"} {
+			f.Expect(f.write(source.Table{Name: name, Mode: v1alpha1.WriteMerge, Keys: []string{"id"}}, "SELECT 1 AS id, 2 AS v")).To(BeEquivalentTo(1), name)
+		}
+	})
+}
