@@ -16,11 +16,11 @@ import (
 // sessionSettings make values the same on every server, and have it read SQL as sqltext does. Of
 // the server's own modes, only those stay that change what a query means and not how it is read.
 // The network timeouts are long because the other end of a stream may stall; the context bounds it.
-// GROUP_CONCAT would cut its result.
+// GROUP_CONCAT would cut its result; with a limit one higher, MySQL 8.0.19 gives it a width of 0.
 const sessionSettings = `SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 0, completion_type = 0, sql_notes = 0,
 sql_select_limit = 18446744073709551615, net_read_timeout = 86400, net_write_timeout = 86400,
 /*M! idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0, idle_write_transaction_timeout = 0, */
-group_concat_max_len = 1073741824, sql_mode = CONCAT_WS(',', '%s',
+group_concat_max_len = 1073741823, sql_mode = CONCAT_WS(',', '%s',
 	IF(FIND_IN_SET('ONLY_FULL_GROUP_BY', @@sql_mode), 'ONLY_FULL_GROUP_BY', NULL),
 	IF(FIND_IN_SET('PIPES_AS_CONCAT', @@sql_mode), 'PIPES_AS_CONCAT', NULL))`
 
