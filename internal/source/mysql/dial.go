@@ -128,7 +128,5 @@ func (c *conn) identify(greetedAs uint32) error {
 	if id, _ := strconv.ParseUint(facts[0][2], 10, 64); uint32(id) == greetedAs {
 		c.id = id
 	}
-	// MySQL wants a privilege for this. If the connection is lost instead, the next statement says so.
-	c.keepsWarnings = c.mariaDB || c.run("SET "+keepWarnings) == nil
 	return nil
 }

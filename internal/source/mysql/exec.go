@@ -21,6 +21,11 @@ func (db *database) Exec(ctx context.Context, statement source.Statement) (int64
 		return 0, err
 	}
 	defer s.release()
+	if ignoring.MatchString(statement.SQL) && !easilyCut.MatchString(statement.SQL) {
+		if err := s.keepWarnings(fewWarnings); err != nil {
+			return 0, s.failure(fault.QueryFailed, err)
+		}
+	}
 	plain := plainDML.MatchString(statement.SQL)
 	if err := s.startExec(statement); err != nil {
 		return 0, s.failure(fault.QueryFailed, err)

@@ -20,6 +20,10 @@ const loadPacket = 64 << 10
 
 // load sends rows through LOAD DATA LOCAL. Whichever file the server asks for, it gets the rows.
 func (s *session) load(t *target, rows datatype.Rows) (count int64, err error) {
+	// The first warning fails the write, but the server goes on to the last row.
+	if err := s.keepWarnings(fewWarnings); err != nil {
+		return 0, err
+	}
 	if err := s.command(proto.COM_QUERY, []byte(loadStatement(t))); err != nil {
 		return 0, err
 	}

@@ -26,10 +26,10 @@ var (
 type conn struct {
 	server *server
 	// id is the session's number on instance, or 0 if that is in doubt.
-	id                     uint64
-	instance               string
-	opened                 time.Time
-	mariaDB, keepsWarnings bool
+	id       uint64
+	instance string
+	opened   time.Time
+	mariaDB  bool
 
 	// stream is socket, or TLS over it.
 	socket, stream net.Conn

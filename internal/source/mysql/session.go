@@ -63,8 +63,8 @@ func (db *database) begin(ctx context.Context, timeout time.Duration, mode strin
 
 func (c *conn) settings(mode string, timeout time.Duration) string {
 	sql := fmt.Sprintf(sessionSettings, mode)
-	if c.keepsWarnings {
-		sql += ", " + keepWarnings
+	if c.mariaDB {
+		sql += fmt.Sprintf(", max_error_count = %d", mostWarnings)
 	}
 	// A session is idle while a write waits for rows, and while the last rows of a query wait to be read.
 	if timeout == 0 {

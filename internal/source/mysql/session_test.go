@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"context"
 	"testing"
 	"time"
 
@@ -36,6 +37,20 @@ func TestAServerThatEndsIdleSessionsWaitsForACall(t *testing.T) {
 			f.Expect(f.withDefaults(impatient).db.Write(f.t.Context(), source.Table{Name: "t", Timeout: timeout}, &late{Rows: rows})).To(BeEquivalentTo(1))
 			rows.Close()
 		}
+	})
+}
+
+func TestAnIdleConnectionDoesNotKeepTheTimeoutOfItsLastCall(t *testing.T) {
+	on(t, both, func(f *fixture) {
+		rows, err := f.db.Query(f.t.Context(), source.Statement{SQL: "SELECT CONNECTION_ID()", Timeout: patient})
+		f.Expect(err).NotTo(HaveOccurred())
+		defer rows.Close()
+		used, err := datatype.Lines(rows)
+		f.Expect(err).NotTo(HaveOccurred())
+		idle, err := f.db.pool.Get(f.t.Context(), func(context.Context, *conn) error { return nil })
+		f.Expect(err).NotTo(HaveOccurred())
+		defer idle.Close()
+		f.Expect(idle.ask("SELECT CONNECTION_ID(), @@wait_timeout = @@GLOBAL.wait_timeout")).To(row(used[0][0], "1"))
 	})
 }
 

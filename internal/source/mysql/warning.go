@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// mostWarnings is as many as a server can keep of one statement. By default MySQL keeps 1,024, and MariaDB 64.
-	mostWarnings = 65535
-	keepWarnings = "max_error_count = 65535"
+	// MariaDB keeps few warnings of one statement by default, and can keep most. MySQL keeps 1,024, and
+	// wants a privilege to change that.
+	fewWarnings, mostWarnings = 64, 65535
 
 	// resultIncomplete is MariaDB's warning that it stopped early, as it does after 1,000 turns of a recursion.
 	resultIncomplete = 1931
@@ -24,6 +24,18 @@ var incomplete = []int{resultIncomplete, proto.ER_CUT_VALUE_GROUP_CONCAT, proto.
 // easilyCut finds what MariaDB cuts at a size that ordinary data reaches. Other statements may warn
 // without end, as INSERT IGNORE does of each duplicate.
 var easilyCut = regexp.MustCompile(`(?i)\b(?:WITH\s+RECURSIVE|ROWS\s+EXAMINED|GROUP_CONCAT|JSON_ARRAYAGG|JSON_OBJECTAGG)\b`)
+
+// ignoring finds the statements that warn of each duplicate.
+var ignoring = regexp.MustCompile(`(?i)\b(?:INSERT|UPDATE)\s+(?:\w+_PRIORITY\s+)?IGNORE\b`)
+
+// keepWarnings is for statements that may warn of every row. The server goes through all the warnings
+// that it has kept each time that it runs a trigger or a stored function.
+func (c *conn) keepWarnings(count int) error {
+	if !c.mariaDB {
+		return nil
+	}
+	return c.run(fmt.Sprintf("SET max_error_count = %d", count))
+}
 
 // requireWhole fails on those warnings. Strict mode makes no errors of them in a query, nor in MariaDB's DELETE.
 func (c *conn) requireWhole(sql string, count int) error {

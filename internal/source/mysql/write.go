@@ -104,6 +104,9 @@ func (s *session) replace(table source.Table, t *target, rows datatype.Rows) (in
 	if err != nil || table.Window.SQL == "" {
 		return count, err
 	}
+	if err := s.keepWarnings(mostWarnings); err != nil {
+		return 0, err
+	}
 	if err := s.do(source.Statement{SQL: "SELECT count(*) INTO @inside" + old.SQL, Args: old.Args}); err != nil {
 		return 0, err
 	}
