@@ -1,7 +1,9 @@
 package source_test
 
 import (
+	"context"
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"testing"
@@ -65,10 +67,10 @@ func TestAHighByteGoesIntoACharOnlyWhereTheServerReadsItsEscape(t *testing.T) {
 
 const skipsNegatives = `CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN CASE WHEN NEW.v >= 0 THEN NEW END; END';`
 
-func TestAWriteDoesNotCountTheRowsThatATriggerSkips(t *testing.T) {
+func TestRowsThatATriggerSkipsAreNoStraysFromAWindow(t *testing.T) {
 	for name, setup := range map[string]string{
-		"table":     "CREATE TABLE t (id int, v int DEFAULT -1); CREATE TRIGGER skip BEFORE INSERT OR UPDATE ON t",
-		"partition": "CREATE TABLE t (id int, v int DEFAULT -1) PARTITION BY LIST (id); CREATE TABLE part PARTITION OF t DEFAULT; CREATE TRIGGER skip BEFORE INSERT OR UPDATE ON part",
+		"table":     "CREATE TABLE t (id int, v int); CREATE TRIGGER skip BEFORE INSERT ON t",
+		"partition": "CREATE TABLE t (id int, v int) PARTITION BY LIST (id); CREATE TABLE part PARTITION OF t DEFAULT; CREATE TRIGGER skip BEFORE INSERT ON part",
 	} {
 		t.Run(name, func(t *testing.T) {
 			on(t, onlyPostgres, func(f *fixture) {
@@ -79,24 +81,79 @@ func TestAWriteDoesNotCountTheRowsThatATriggerSkips(t *testing.T) {
 				f.Expect(f.write(window, three)).To(BeEquivalentTo(2))
 				f.Expect(errorOf(f.write(window, three+" UNION SELECT 9, 9"))).To(failure(fault.RowsInvalid, "1 of the 3"))
 				f.Expect(f.write(source.Table{Name: "t"}, three)).To(BeEquivalentTo(2))
-
-				merge := source.Table{Name: "t", Mode: v1alpha1.WriteMerge, Keys: []string{"id"}}
-				f.Expect(f.write(merge, "SELECT * FROM (VALUES (1, 7), (2, -7), (4, 7), (5, -7)) r (id, v)")).To(BeEquivalentTo(2))
-				f.Expect(f.write(merge, "SELECT 1 AS id UNION SELECT 6")).To(BeEquivalentTo(1))
-				f.Expect(f.client("TABLE t ORDER BY id")).To(lines("1|7", "1|7", "2|2", "2|2", "4|7"))
+				f.Expect(f.client("TABLE t ORDER BY id")).To(lines("1|1", "1|1", "2|2", "2|2"))
 			})
 		})
 	}
 }
 
-func TestAWindowRefusesRowsThatATriggerSendsToAnHeir(t *testing.T) {
+func TestRowsThatATriggerSendsToAnHeirCanOnlyBeAppended(t *testing.T) {
 	on(t, onlyPostgres, func(f *fixture) {
 		f.client(`CREATE TABLE t (id int); CREATE TABLE heir () INHERITS (t);
 			CREATE FUNCTION route() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO heir VALUES (NEW.id); RETURN NULL; END';
-			CREATE TRIGGER route BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION route()`)
-		window := source.Table{Name: "t", Mode: v1alpha1.WriteReplace, Window: source.Statement{SQL: "id = 1"}}
-		f.Expect(errorOf(f.write(window, "SELECT 1 AS id"))).To(failure(fault.RowsInvalid))
-		f.Expect(f.client("TABLE t")).To(BeEmpty())
+			CREATE TRIGGER route BEFORE INSERT ON t FOR EACH ROW WHEN (NEW.id > 1) EXECUTE FUNCTION route()`)
+		const two = "SELECT 1 AS id UNION SELECT 2"
+		for _, table := range []source.Table{
+			{Name: "t", Mode: v1alpha1.WriteReplace},
+			{Name: "t", Mode: v1alpha1.WriteReplace, Window: source.Statement{SQL: "id < 9"}},
+			{Name: "t", Mode: v1alpha1.WriteMerge, Keys: []string{"id"}},
+		} {
+			f.Expect(f.write(table, "SELECT 1 AS id")).To(BeEquivalentTo(1), "%+v", table)
+			f.Expect(errorOf(f.write(table, two))).To(failure(fault.RowsInvalid, "inherit"), "%+v", table)
+			f.Expect(f.client("TABLE t")).To(lines("1"), "%+v", table)
+		}
+		f.Expect(errorOf(f.write(source.Table{Name: "t"}, two))).To(Succeed())
+		f.Expect(f.client("TABLE heir")).To(lines("2"))
+	})
+}
+
+func TestAMergeIsRefusedWhereAPolicyCouldDropItsUpdates(t *testing.T) {
+	on(t, onlyPostgres, func(f *fixture) {
+		address := f.Address(f.t)
+		user := address.Path[1:]
+		f.client(`CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 1); ALTER TABLE t ENABLE ROW LEVEL SECURITY;
+			CREATE POLICY reads ON t FOR SELECT USING (true); CREATE USER ` + user + ` PASSWORD 'sample'; GRANT ALL ON t TO ` + user)
+		f.t.Cleanup(func() { f.client("DROP OWNED BY " + user + "; DROP USER " + user) })
+		address.User = url.UserPassword(user, "sample")
+		merge := source.Table{Name: "t", Mode: v1alpha1.WriteMerge, Keys: []string{"id"}}
+		const changed = "SELECT 1 AS id, 2 AS v"
+		f.Expect(errorOf(f.with(source.Config{URL: address.String()}).write(merge, changed))).To(failure(fault.WriteFailed, "row-level security"))
+		f.Expect(f.write(merge, changed)).To(BeEquivalentTo(1), "no policy binds the owner")
+		f.Expect(f.client("TABLE t")).To(lines("1|2"))
+	})
+}
+
+func TestARefusedCommitLeavesNoLockInItsSession(t *testing.T) {
+	on(t, onlyPostgres, func(f *fixture) {
+		f.client("CREATE TABLE t (v int UNIQUE DEFERRABLE INITIALLY DEFERRED)")
+		f.Expect(errorOf(f.exec("INSERT INTO t SELECT 1 FROM pg_advisory_lock(1), generate_series(1, 2)"))).To(failure(fault.QueryFailed, "duplicate"))
+		f.Expect(f.client("SELECT pg_try_advisory_xact_lock(1)")).To(lines("t"))
+	})
+}
+
+func TestACancelThatLosesTheAnswerToANewColumnsCommitWritesNoRow(t *testing.T) {
+	on(t, onlyPostgres, func(f *fixture) {
+		// The change's commit waits for a lock, and takes no notice of a cancel request.
+		f.client(`CREATE TABLE t (id int); INSERT INTO t VALUES (1); CREATE TABLE changes ();
+			CREATE FUNCTION note() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO changes DEFAULT VALUES; END';
+			CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN LOOP
+				BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; EXCEPTION WHEN query_canceled THEN END; END LOOP; END';
+			CREATE CONSTRAINT TRIGGER stall AFTER INSERT ON changes INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION stall();
+			CREATE EVENT TRIGGER note ON ddl_command_end EXECUTE FUNCTION note()`)
+		letGo := f.hold("DO 'BEGIN PERFORM pg_advisory_lock(1); END'")
+		rows, err := f.db.Query(f.t.Context(), source.Statement{SQL: "SELECT 2 AS id, 2 AS more"})
+		f.Expect(err).NotTo(HaveOccurred())
+		defer rows.Close()
+		ctx, cancel := context.WithCancelCause(f.t.Context())
+		done := background(func() error {
+			return errorOf(f.db.Write(ctx, source.Table{Name: "t", Mode: v1alpha1.WriteReplace, OnNewColumn: v1alpha1.NewColumnAdd}, rows))
+		})
+		f.awaitBlocked(1)
+		cause := fault.NodeTimeout.Errorf("too slow")
+		cancel(cause)
+		f.Eventually(done, patient).Should(Receive(Equal(cause)))
+		letGo()
+		f.Expect(f.client("SELECT id FROM t")).To(lines("1"))
 	})
 }
 
@@ -151,10 +208,7 @@ func TestANewTableHoldsTheTypesOfANewerPostgres(t *testing.T) {
 
 func TestAMergeTakesATableOfAnyName(t *testing.T) {
 	on(t, onlyPostgres, func(f *fixture) {
-		f.client(skipsNegatives + `CREATE TABLE updated (id int, v int); CREATE TABLE inserted (id int, v int);
-			CREATE TRIGGER skip BEFORE INSERT ON inserted FOR EACH ROW EXECUTE FUNCTION skip()`)
-		for _, name := range []string{"updated", "inserted"} {
-			f.Expect(f.write(source.Table{Name: name, Mode: v1alpha1.WriteMerge, Keys: []string{"id"}}, "SELECT 1 AS id, 2 AS v")).To(BeEquivalentTo(1), name)
-		}
+		f.client("CREATE TABLE updated (id int, v int)")
+		f.Expect(f.write(source.Table{Name: "updated", Mode: v1alpha1.WriteMerge, Keys: []string{"id"}}, "SELECT 1 AS id, 2 AS v")).To(BeEquivalentTo(1))
 	})
 }

@@ -209,7 +209,7 @@ func TestNoPostgresTypeIsLeftOutOfTheCases(t *testing.T) {
 		// These and category Z are internal, and take no input.
 		f.Expect(f.client(`SELECT typname FROM pg_type WHERE typnamespace = 'pg_catalog'::regnamespace AND typtype IN ('b', 'r', 'm')
 			AND typname NOT LIKE '\_%' AND typcategory <> 'Z'
-			AND typname NOT IN ('gtsvector', 'pg_node_tree', 'pg_ndistinct', 'pg_dependencies', 'pg_mcv_list') AND NOT EXISTS (
+			AND typname !~ '^(gtsvector|pg_(node_tree|ndistinct|dependencies|mcv_list|brin_.*))$' AND NOT EXISTS (
 				SELECT FROM unnest(string_to_array($$` + strings.Join(covered, ";") + `$$, ';')) name WHERE to_regtype(name) = pg_type.oid)`)).To(BeEmpty())
 	})
 }

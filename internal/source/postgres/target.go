@@ -25,8 +25,8 @@ type target struct {
 	// name is quoted by the server.
 	name string
 	kind string
-	// inherited is true if other tables may inherit from it.
-	inherited bool
+	// inherited is true if other tables inherit from it, and policed if row-level security binds this user.
+	inherited, policed bool
 	// binary is true when COPY can take the rows in its binary form.
 	binary  bool
 	columns []targetColumn
@@ -46,7 +46,7 @@ type targetColumn struct {
 const tableQuery = `
 SELECT c.oid::regclass, c.relkind, NOT EXISTS (
 	SELECT FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_type t ON t.oid = a.atttypid WHERE a.attrelid = c.oid AND t.typreceive::oid = 0),
-	c.relhassubclass AND c.relkind <> 'p'
+	c.relkind <> 'p' AND EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhparent = c.oid), pg_catalog.row_security_active(c.oid)
 FROM pg_catalog.pg_class c WHERE c.oid = pg_catalog.to_regclass($1)`
 
 // describe has the server read the table's name, as a value, so that it can never be anything else.
@@ -57,7 +57,8 @@ func (tx *transaction) describe(table source.Table, columns []datatype.Column) (
 	} else if err != nil {
 		return nil, err
 	}
-	t := &target{name: string(found[0][0]), kind: string(found[0][1]), binary: string(found[0][2]) == "t", inherited: string(found[0][3]) == "t"}
+	facts := texts(found[0])
+	t := &target{name: facts[0], kind: facts[1], binary: facts[2] == "t", inherited: facts[3] == "t", policed: facts[4] == "t"}
 	// This needs no right to read, sees through domains, and keeps the table from being altered.
 	description, err := tx.conn.Prepare(tx.ctx, "", "TABLE "+t.name, nil)
 	if err != nil {

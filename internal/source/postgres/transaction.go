@@ -81,6 +81,10 @@ func (tx *transaction) commit(code fault.Code) error {
 	case err != nil && refusal(err) == nil:
 		return source.OutcomeUnknown(err)
 	case err != nil:
+		// The server skipped what followed the commit that it refused.
+		if tx.conn.Exec(ctx, "DISCARD ALL").Close() != nil {
+			tx.conn.Close()
+		}
 		return tx.failure(code, err)
 	}
 	return nil

@@ -77,7 +77,7 @@ func (tx *transaction) replace(table source.Table, target *target, rows datatype
 		return 0, err
 	}
 	sent, stored, err := tx.load(target, rows)
-	if err != nil || !windowed {
+	if err != nil || !windowed && !target.inherited {
 		return stored, err
 	}
 	counted := tx.conn.ExecParams(tx.ctx, old.sql, old.values, old.types, nil, nil).Read()
@@ -85,11 +85,16 @@ func (tx *transaction) replace(table source.Table, target *target, rows datatype
 		return 0, counted.Err
 	}
 	inside, _ := strconv.ParseInt(string(counted.Rows[0][0]), 10, 64)
-	if target.inherited {
-		// A trigger may have sent rows on to an heir, where no later replace would delete them.
-		return stored, table.Strays(sent, inside)
+	if target.inherited && inside < sent && (stored < sent || !windowed) {
+		return 0, diverted(table)
 	}
 	return stored, table.Strays(stored, inside)
+}
+
+// diverted is the failure of a replace or a merge whose rows may have gone on to an heir, where the next one would not find them.
+func diverted(table source.Table) error {
+	return fault.RowsInvalid.Errorf("some rows did not stay in %s itself, and those that go on to tables that inherit from it would be added again by each run: "+
+		"delete the old rows in a DML node, and use mode: append", table.Name)
 }
 
 // cascadeQuery finds a table to which a delete from this one or its partitions is carried: one of those only if there is no other.
