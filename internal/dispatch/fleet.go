@@ -22,8 +22,6 @@ import (
 )
 
 const (
-	// shunTime is how long a pod that let a call time out is not offered runs.
-	shunTime = 30 * time.Second
 	// linkLifetime is how long the connections to a pod that is not called are kept.
 	linkLifetime = 10 * time.Minute
 	// poolLifetime is how long reads share one list of a pool's pods.
@@ -52,15 +50,25 @@ type linkKey struct {
 type link struct {
 	*executor.Client
 	used time.Time
-	// shunned is when a call last timed out, in Unix nanoseconds.
-	shunned atomic.Int64
+	// shunned is set from when a call times out until the pod answers again. It is then offered no runs.
+	shunned atomic.Bool
 	// reading counts the quick reads under way.
 	reading atomic.Int32
 }
 
-func (l *link) shun() { l.shunned.Store(time.Now().UnixNano()) }
-
-func (l *link) isShunned() bool { return time.Since(time.Unix(0, l.shunned.Load())) < shunTime }
+func (l *link) shun() {
+	if l.shunned.Swap(true) {
+		return
+	}
+	go func() {
+		defer l.shunned.Store(false)
+		for since := time.Now(); time.Since(since) < linkLifetime; {
+			if !errors.Is(l.Release(context.Background(), "no-ticket"), context.DeadlineExceeded) {
+				return
+			}
+		}
+	}()
+}
 
 // Pods lists a namespace's executor pods, oldest first, so that runs pack and the newest fall idle.
 // They are the cache's own.
@@ -133,7 +141,7 @@ func (f *Fleet) link(pod *corev1.Pod, run *record.Run) *link {
 
 // reserve keeps a pod that hangs from holding up every run in turn.
 func (l *link) reserve(ctx context.Context, assignment *executor.Assignment, patience time.Duration) (ticket string, err error) {
-	if l.isShunned() {
+	if l.shunned.Load() {
 		return "", errors.New("it does not answer")
 	}
 	if ticket, err = l.Reserve(ctx, assignment, patience); errors.Is(err, context.DeadlineExceeded) {

@@ -180,7 +180,7 @@ func (d *Dispatcher) readers(ctx context.Context, request *Request, run *record.
 	}
 	pods, err := d.Fleet.pool(ctx, run.Namespace)
 	for _, pod := range pods {
-		if link := d.Fleet.link(pod, run); !link.isShunned() {
+		if link := d.Fleet.link(pod, run); !link.shunned.Load() {
 			readers = append(readers, reader{link, pod.Name, link.reading.Load() / readsPerPod})
 		}
 	}
