@@ -50,6 +50,12 @@ spec:
     spec:
       securityContext: {runAsUser: 999}
       terminationGracePeriodSeconds: 1
+      # InnoDB cannot recover from a crash of the process that made its files.
+      initContainers:
+        - name: files
+          image: $MARIADB_IMAGE
+          command: [mariadbd, --no-defaults, --datadir=/data, --bootstrap]
+          volumeMounts: [{name: data, mountPath: /data}]
       containers:
         - name: mariadb
           image: $MARIADB_IMAGE

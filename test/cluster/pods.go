@@ -35,6 +35,12 @@ func Pods(tb testing.TB, namespace, component string) []corev1.Pod {
 	return list(tb, client.InNamespace(namespace), client.MatchingLabels{componentLabel: component})
 }
 
+// FixturePods lists those of a database: postgres or mariadb.
+func FixturePods(tb testing.TB, database string) []corev1.Pod {
+	tb.Helper()
+	return list(tb, client.InNamespace(Fixtures), client.MatchingLabels{"app": database})
+}
+
 // Leader names the manager's pod that holds the lease.
 func Leader(tb testing.TB) string {
 	tb.Helper()
@@ -57,7 +63,7 @@ func Beside(tb testing.TB, pod *corev1.Pod, script string) (string, error) {
 		return "", fmt.Errorf("pod %s has not started, or its node has no signals pod", pod.Name)
 	}
 	user := "dp"
-	if pod.Name == RecordPod {
+	if pod.Name == RecordPod || pod.Namespace == Fixtures {
 		user = "postgres"
 	}
 	return Try("", "kubectl", "-n", Fixtures, "exec", neighbours[0].Name, "-c", user, "--",

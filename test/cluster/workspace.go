@@ -109,6 +109,15 @@ func (w *Workspace) URL() string {
 	return "postgres://postgres:sample-only@postgres." + Fixtures + "/" + w.Name
 }
 
+// TryMariaDB runs statements in the workspace's database on MariaDB, which it makes first.
+func (w *Workspace) TryMariaDB(statements string) (string, error) {
+	return Try("CREATE DATABASE IF NOT EXISTS "+w.Name+"; USE "+w.Name+";\n"+statements, "kubectl", "-n", Fixtures, "exec", "-i", "deployment/mariadb", "--",
+		"mariadb", "--no-defaults", "--socket=/tmp/socket", "--default-character-set=utf8mb4", "--skip-column-names")
+}
+
+// MariaDBURL is that of the database which TryMariaDB makes.
+func (w *Workspace) MariaDBURL() string { return "mysql://root@mariadb." + Fixtures + "/" + w.Name }
+
 // Secret is the manifest of a Secret with a URL under the key uri.
 func Secret(name, url string) string {
 	return "apiVersion: v1\nkind: Secret\nmetadata: {name: " + name + "}\nstringData: {uri: '" + url + "'}"
@@ -118,10 +127,10 @@ func Secret(name, url string) string {
 func (w *Workspace) ApplyExample() {
 	w.tb.Helper()
 	w.SQL(Read(w.tb, Path("examples/monthly-revenue/monthly-revenue.postgres.sql")))
-	customers := "CREATE DATABASE " + w.Name + "; USE " + w.Name + ";" + Read(w.tb, Path("examples/monthly-revenue/monthly-revenue.mysql.sql"))
-	Run(w.tb, customers, "kubectl", "-n", Fixtures, "exec", "-i", "deployment/mariadb", "--",
-		"mariadb", "--no-defaults", "--socket=/tmp/socket", "--default-character-set=utf8mb4")
-	w.Apply(Secret("pg-prod", w.URL()), Secret("pg-warehouse", w.URL()), Secret("mysql-prod", "mysql://root@mariadb."+Fixtures+"/"+w.Name))
+	if _, err := w.TryMariaDB(Read(w.tb, Path("examples/monthly-revenue/monthly-revenue.mysql.sql"))); err != nil {
+		w.tb.Fatal(err)
+	}
+	w.Apply(Secret("pg-prod", w.URL()), Secret("pg-warehouse", w.URL()), Secret("mysql-prod", w.MariaDBURL()))
 	w.Kubectl("apply", "-f", Example)
 	w.Kubectl("wait", "--for=condition=Ready", "--timeout", Patience.String(), "-f", Example)
 }

@@ -24,10 +24,10 @@ var mayHaveWritten = map[fault.Code]bool{
 	fault.ConnectionFailed: false, fault.QueryFailed: false, fault.WriteFailed: false, fault.ExecutorUnavailable: false,
 }
 
-// selected gives the rows of a query, in which $workspace is the soak's.
-func selected[Row any](s *soak, run func(string) (string, error), query string) (rows []Row) {
+// selected gives the rows of a query on the record, in which $workspace is the soak's.
+func selected[Row any](s *soak, query string) (rows []Row) {
 	query = strings.ReplaceAll(query, "$workspace", "(SELECT workspace FROM runs WHERE namespace = '"+s.Name+"' LIMIT 1)")
-	printed, err := run("SELECT coalesce(json_agg(found), '[]') FROM (" + query + ") found")
+	printed, err := recordSQL("SELECT coalesce(json_agg(found), '[]') FROM (" + query + ") found")
 	s.Expect(err).NotTo(gomega.HaveOccurred())
 	s.Expect(json.Unmarshal([]byte(printed), &rows)).To(gomega.Succeed())
 	return rows
@@ -49,7 +49,6 @@ func (s *soak) executions() []v1alpha1.Execution {
 
 // settle fails unless all that was begun comes to an end by itself. The other checks follow either way.
 func (s *soak) settle() {
-	const busy = "SELECT state, query FROM " + sessions + " AND state <> 'idle'"
 	deadline := time.Now().Add(cluster.Patience)
 	none := func(what string, list any, arguments ...any) {
 		g := gomega.NewGomega(func(message string, _ ...int) { s.t.Errorf("%s are left: %s", what, message) })
@@ -57,8 +56,10 @@ func (s *soak) settle() {
 	}
 	none("open Executions", s.openExecutions)
 	none("open runs", recordSQL, "SELECT id, kind, name, phase FROM runs WHERE finished_at IS NULL AND namespace = '"+s.Name+"'")
-	none("transactions in the record", recordSQL, busy)
-	none("transactions in the datasource", s.TrySQL, busy)
+	none("transactions in the record", recordSQL, busySessions)
+	for _, db := range s.databases() {
+		none("transactions in "+db.name, db.sql, db.busy)
+	}
 	none("spill files", s.spillFiles)
 	none("dedicated pods", func() []string {
 		return containers(slices.DeleteFunc(s.podsOf(executor), func(pod corev1.Pod) bool { return down(pod) || !dedicated(pod) })...)
@@ -75,20 +76,23 @@ func (s *soak) openExecutions() (open []string) {
 }
 
 func (s *soak) check(faults int, ticks []string) {
-	runs := selected[run](s, recordSQL, `
+	runs := selected[run](s, `
 		SELECT id, coalesce(parameters->>'run', substring(name FROM '^minutely-\d+-\d+')) AS label, phase, ticket <> '' AS claimed,
 		       outcome->'error'->>'code' AS code, outcome->'error'->>'message' AS message
 		FROM runs WHERE workspace = $workspace AND kind = 'execution'`)
-	marks := tally(strings.Fields(s.SQL("SELECT run FROM marks")))
-	s.checkWrites(runs, marks)
+	var marks []string
+	for _, db := range s.databases() {
+		marks = append(marks, s.fields(db, "SELECT run FROM marks")...)
+		s.checkSnapshots(db)
+	}
+	s.checkWrites(runs, tally(marks))
 	s.checkTold(runs, ticks)
-	s.checkSnapshots(marks)
 	s.checkCalls()
 	s.checkProgress(faults)
 	s.checkReleases()
 }
 
-// checkWrites sets the datasource beside the record.
+// checkWrites sets the datasources beside the record.
 func (s *soak) checkWrites(runs []run, marks map[string]int) {
 	started, endings := map[string]int{}, map[string]int{}
 	for _, r := range runs {
@@ -144,25 +148,20 @@ func (s *soak) checkTold(runs []run, ticks []string) {
 	}
 }
 
-func (s *soak) checkSnapshots(marks map[string]int) {
-	sightings := selected[struct {
-		Run   string
-		Rows  int
-		Whole bool
-	}](s, s.TrySQL, "TABLE sightings")
-	for _, seen := range sightings {
-		if !seen.Whole || seen.Run != "first" && marks[seen.Run] == 0 {
-			s.t.Errorf("a reader saw a half-replaced table: %+v", seen)
-		}
+func (s *soak) checkSnapshots(db database) {
+	const broken = "SELECT concat(run, ':', size) FROM sightings WHERE NOT whole OR run <> 'first' AND run NOT IN (SELECT run FROM marks)"
+	for _, seen := range s.fields(db, broken) {
+		s.t.Errorf("a reader of %s saw a half-replaced table, with this label and so many rows: %s", db.name, seen)
 	}
-	s.Expect(len(sightings)).To(gomega.BeNumerically(">", 2), "the table was not seen to change")
-	s.t.Logf("a reader saw %d states of the replaced table", len(sightings))
+	states := len(s.fields(db, "SELECT size FROM sightings"))
+	s.Expect(states).To(gomega.BeNumerically(">", 2), "the table in %s was not seen to change", db.name)
+	s.t.Logf("a reader of %s saw %d states of the replaced table", db.name, states)
 }
 
 func (s *soak) checkReleases() {
-	stored := selected[release](s, recordSQL, "SELECT id, version, hash FROM releases WHERE workspace = $workspace")
-	audited := tally(selected[release](s, recordSQL, `
-		SELECT id, version, details->>'hash' AS hash FROM audit_events WHERE workspace = $workspace AND name = 'pipeline.version.released'`))
+	stored := selected[release](s, "SELECT id, version, hash FROM releases WHERE workspace = $workspace")
+	audited := tally(selected[release](s, `
+		SELECT id, version, details->>'hash' AS hash FROM audit_events WHERE workspace = $workspace AND name LIKE '%.version.released'`))
 	for _, told := range s.journal.releases {
 		if !slices.Contains(stored, told) {
 			s.t.Errorf("the release %v was acknowledged, and the record does not have it", told)
@@ -189,7 +188,7 @@ func (s *soak) checkReleaseObjects(stored []release) {
 		shown = append(shown, fmt.Sprintf("%s.v%d=%s", v1alpha1.ObjectName(r.ID), r.Version, r.Hash))
 	}
 	s.Eventually(func() (missing []string) {
-		objects := strings.Fields(s.Kubectl("get", "pipelineversions", "-o", `jsonpath={range .items[?(@.status.state=="RELEASED")]}{.metadata.name}={.status.hash} {end}`))
+		objects := strings.Fields(s.Kubectl("get", "pipelineversions,templateversions", "-o", `jsonpath={range .items[?(@.status.state=="RELEASED")]}{.metadata.name}={.status.hash} {end}`))
 		return slices.DeleteFunc(slices.Clone(shown), func(version string) bool { return slices.Contains(objects, version) })
 	}).Should(gomega.BeEmpty(), "releases have no object that says so")
 	for _, id := range []string{"soak/echo", "soak/report"} {
@@ -199,7 +198,7 @@ func (s *soak) checkReleaseObjects(stored []release) {
 }
 
 func (s *soak) checkCalls() {
-	audited := tally(selected[call](s, recordSQL, `
+	audited := tally(selected[call](s, `
 		SELECT details->>'correlationId' AS label, runs.id AS run
 		FROM audit_events JOIN runs ON runs.id = (details->>'run')::uuid AND phase = 'SUCCEEDED'
 		WHERE audit_events.workspace = $workspace AND audit_events.name = 'endpoint.called' AND details->>'outcome' = 'ok'`))

@@ -2,6 +2,7 @@ package soak
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -13,15 +14,16 @@ import (
 	"github.com/datapipelines-dev/datapipelines/test/cluster"
 )
 
-// component is what a fault strikes. Those that have pods are named as their label is.
+// component is what a fault strikes. The installation's are named as their label is.
 type component string
 
 const (
-	manager    component = "manager"
-	apiPod     component = "api"
-	executor   component = "executor"
-	record     component = "postgresql"
-	datasource component = "datasource"
+	manager  component = "manager"
+	apiPod   component = "api"
+	executor component = "executor"
+	record   component = "postgresql"
+	postgres component = "the PostgreSQL datasource"
+	mariadb  component = "the MariaDB datasource"
 )
 
 // kind is one way to harm a component. Strike fails if it found nothing to harm, and is then tried again.
@@ -36,8 +38,14 @@ var kinds = [...]kind{
 	{"kill", apiPod, (*soak).kill}, {"delete", apiPod, (*soak).delete},
 	{"kill", executor, (*soak).kill}, {"delete", executor, (*soak).delete},
 	{"kill", record, (*soak).kill}, {"delete", record, (*soak).delete},
-	{"disconnect", record, (*soak).disconnect}, {"disconnect", datasource, (*soak).disconnect},
+	{"disconnect", record, (*soak).disconnect}, {"disconnect", postgres, (*soak).disconnect}, {"crash", postgres, (*soak).crash},
+	{"disconnect", mariadb, (*soak).disconnectMariaDB}, {"kill", mariadb, (*soak).kill},
+	{"stall", manager, (*soak).stall}, {"stall", apiPod, (*soak).stall}, {"stall", executor, (*soak).stall},
+	{"stall", record, (*soak).stall}, {"stall", postgres, (*soak).stall},
 }
+
+// longestStall is past the 15 s after which the leader has lost its lease, and an executor its runs.
+const longestStall = 25 * time.Second
 
 // EachOnce is the number of faults among which each kind comes once.
 const EachOnce = len(kinds)
@@ -48,8 +56,8 @@ type blow struct {
 	// pick chooses among the component's pods.
 	pick int
 	// A hasty blow does not wait for the recovery from the one before.
-	hasty bool
-	pause time.Duration
+	hasty          bool
+	pause, stalled time.Duration
 }
 
 type season struct {
@@ -61,8 +69,9 @@ type season struct {
 func plan(faults int, random *rand.Rand) []season {
 	// The executor's is last, so that what is left on it at the end has had a season to pile up.
 	seasons := []season{{spared: manager}, {spared: apiPod}, {spared: executor}}
+	upTo := func(longest time.Duration) time.Duration { return time.Duration(random.Int64N(int64(longest))) }
 	for n := range faults {
-		next := blow{kind: kinds[n%len(kinds)], pick: random.Int(), hasty: random.IntN(2) == 0, pause: time.Duration(random.Int64N(int64(time.Second)))}
+		next := blow{kind: kinds[n%len(kinds)], pick: random.Int(), hasty: random.IntN(2) == 0, pause: upTo(time.Second), stalled: upTo(longestStall)}
 		at := random.IntN(len(seasons))
 		for seasons[at].spared == next.target {
 			at = random.IntN(len(seasons))
@@ -73,8 +82,9 @@ func plan(faults int, random *rand.Rand) []season {
 }
 
 func (s *soak) deal(b blow) {
-	if !b.hasty {
+	if since := time.Now(); !b.hasty {
 		s.awaitProgress(s.inserts(), s.calls())
+		s.t.Log("runs and calls succeed after", time.Since(since).Round(100*time.Millisecond))
 	}
 	time.Sleep(b.pause)
 	s.Eventually(func() error { return b.strike(s, b) }).Should(gomega.Succeed())
@@ -82,10 +92,16 @@ func (s *soak) deal(b blow) {
 }
 
 func (s *soak) podsOf(c component) []corev1.Pod {
-	if c == executor {
+	switch c {
+	case executor:
 		return cluster.Pods(s.t, s.Name, string(c))
+	case postgres:
+		return cluster.FixturePods(s.t, "postgres")
+	case mariadb:
+		return cluster.FixturePods(s.t, "mariadb")
+	default:
+		return cluster.Pods(s.t, cluster.System, string(c))
 	}
-	return cluster.Pods(s.t, cluster.System, string(c))
 }
 
 func down(pod corev1.Pod) bool {
@@ -117,6 +133,17 @@ func (s *soak) kill(b blow) error {
 	return nil
 }
 
+// stall stops a pod's processes for a while. To the others it is silent, as behind a broken network, and it
+// wakes believing what it did before. Kubernetes may have ended it by then.
+func (s *soak) stall(b blow) error {
+	pod, err := s.victim(b)
+	if err != nil {
+		return err
+	}
+	_, err = cluster.Beside(s.t, pod, fmt.Sprintf(`kill -STOP "${pids[@]}"; sleep %.1f; kill -CONT "${pids[@]}" || true`, b.stalled.Seconds()))
+	return err
+}
+
 func (s *soak) delete(b blow) error {
 	pod, err := s.victim(b)
 	if err != nil {
@@ -125,10 +152,7 @@ func (s *soak) delete(b blow) error {
 	return s.objects.Delete(s.t.Context(), pod, client.Preconditions{UID: &pod.UID})
 }
 
-// The product's sessions are those that come over the network.
-const sessions = "pg_stat_activity WHERE datname = current_database() AND client_addr IS NOT NULL"
-
-// disconnect ends all of the product's sessions with a database.
+// disconnect ends all of the product's sessions with a PostgreSQL.
 func (s *soak) disconnect(b blow) error {
 	run := s.TrySQL
 	if b.target == record {

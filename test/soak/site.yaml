@@ -11,6 +11,11 @@ kind: Datasource
 metadata: {name: db}
 spec: {dialect: postgres, urlSecretRef: {name: db, key: uri}}
 ---
+apiVersion: datapipelines.dev/v1alpha1
+kind: Datasource
+metadata: {name: maria}
+spec: {dialect: mysql, urlSecretRef: {name: maria, key: uri}}
+---
 # In each pipeline that writes, the write is the last node, so a run that failed has not written.
 apiVersion: datapipelines.dev/v1alpha1
 kind: Pipeline
@@ -26,7 +31,26 @@ spec:
       sql: INSERT INTO marks SELECT :run FROM pg_sleep(CASE WHEN :run LIKE '%7' THEN 3 ELSE 0.2 END)
       retry: {attempts: 2, backoff: 100ms}
 ---
+apiVersion: datapipelines.dev/v1alpha1
+kind: Pipeline
+metadata: {name: soak.maria-insert}
+spec:
+  release: {version: 1}
+  parameters:
+    run: {type: STRING, required: true}
+  nodes:
+    - {id: insert, type: DML, source: maria, sql: "INSERT INTO marks SELECT :run FROM DUAL WHERE sleep(0.2) = 0", retry: {attempts: 2, backoff: 100ms}}
+---
 # It streams, and one run in ten fails with most of its rows sent.
+apiVersion: datapipelines.dev/v1alpha1
+kind: Template
+metadata: {name: soak.rows}
+spec:
+  release: {version: 1}
+  body: |
+    SELECT CAST(:run AS text) AS run, n / CASE WHEN n = 4999 AND :run LIKE '%7' THEN 0 ELSE 1 END AS n
+    FROM generate_series(1, 5000) n WHERE n % 1000 > 0 OR pg_sleep(0.05) IS NOT NULL
+---
 apiVersion: datapipelines.dev/v1alpha1
 kind: Pipeline
 metadata: {name: soak.replace}
@@ -35,13 +59,27 @@ spec:
   parameters:
     run: {type: STRING, required: true}
   nodes:
-    - id: replace
-      type: DQL
-      source: db
-      sql: |
-        SELECT CAST(:run AS text) AS run, n / CASE WHEN n = 4999 AND :run LIKE '%7' THEN 0 ELSE 1 END AS n
-        FROM generate_series(1, 5000) n WHERE n % 1000 > 0 OR pg_sleep(0.05) IS NOT NULL
-      output: {target: datasource, datasource: db, table: snapshot, mode: replace}
+    - {id: write, type: DQL, source: db, template: {id: soak/rows, version: 1}, output: {target: datasource, datasource: db, table: snapshot, mode: replace}}
+---
+apiVersion: datapipelines.dev/v1alpha1
+kind: Pipeline
+metadata: {name: soak.maria-replace}
+spec:
+  release: {version: 1}
+  parameters:
+    run: {type: STRING, required: true}
+  nodes:
+    - {id: write, type: DQL, source: db, template: {id: soak/rows, version: 1}, output: {target: datasource, datasource: maria, table: snapshot, mode: replace}}
+---
+apiVersion: datapipelines.dev/v1alpha1
+kind: Pipeline
+metadata: {name: soak.maria-merge}
+spec:
+  release: {version: 1}
+  parameters:
+    run: {type: STRING, required: true}
+  nodes:
+    - {id: write, type: DQL, source: db, template: {id: soak/rows, version: 1}, output: {target: datasource, datasource: maria, table: snapshot, mode: merge, keys: ["n"]}}
 ---
 # Its table is larger than its memory, and is kept until the last node has read it.
 apiVersion: datapipelines.dev/v1alpha1

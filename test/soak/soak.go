@@ -16,12 +16,8 @@ import (
 	"github.com/datapipelines-dev/datapipelines/test/cluster"
 )
 
-var (
-	//go:embed site.sql
-	tables string
-	//go:embed site.yaml
-	manifests string
-)
+//go:embed site.yaml
+var manifests string
 
 // minSeason is long enough for a leak in each run or call to show.
 const minSeason = 20 * time.Second
@@ -48,13 +44,15 @@ func Run(t *testing.T, faults int, seed uint64) {
 	s := &soak{Workspace: cluster.NewWorkspace(t), WithT: gomega.NewWithT(t), t: t, objects: cluster.Client(t), random: rand.New(rand.NewPCG(seed, 0))}
 	s.SetDefaultEventuallyTimeout(cluster.Patience)
 	s.SetDefaultEventuallyPollingInterval(200 * time.Millisecond)
-	s.SQL(tables)
-	s.Apply(cluster.Secret("db", s.URL()), manifests)
+	for _, db := range s.databases() {
+		s.fields(db, db.tables)
+	}
+	s.Apply(cluster.Secret("db", s.URL()), cluster.Secret("maria", s.MariaDBURL()), manifests)
 	s.Kubectl("wait", "--for=condition=Ready", "--timeout", cluster.Patience.String(), "schedule/minutely", "dpe/echo")
 	s.api = s.signIn()
 
 	began := time.Now()
-	stopWatching, stopWork := s.watchSnapshot(), s.work()
+	stopWatching, stopWork := s.watchSnapshots(), s.work()
 	s.Eventually(s.spillFiles).ShouldNot(gomega.BeEmpty(), "no run spills")
 	for _, season := range plan(faults, s.random) {
 		s.pass(season)
@@ -75,6 +73,7 @@ func (s *soak) pass(season season) {
 	for _, blow := range season.blows {
 		s.deal(blow)
 	}
+	s.awaitProgress(s.inserts(), s.calls())
 	<-over
 	s.expectNoGrowth(stop())
 }

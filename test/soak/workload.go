@@ -36,6 +36,9 @@ func (s *soak) lanes() []lane {
 		s.calls(),
 		{"replace", 1, 500 * time.Millisecond, s.throughKubernetes("soak/replace", v1alpha1.ExecutorPool)},
 		{"spill", 1, 2 * time.Second, s.throughKubernetes("soak/spill", v1alpha1.ExecutorPool)},
+		{"maria-insert", 1, 300 * time.Millisecond, s.throughREST("soak.maria-insert")},
+		{"maria-replace", 1, time.Second, s.throughKubernetes("soak/maria_replace", v1alpha1.ExecutorPool)},
+		{"maria-merge", 1, time.Second, s.throughREST("soak.maria-merge")},
 		{"dedicated", 1, 4 * time.Second, s.throughKubernetes("soak/insert", v1alpha1.ExecutorDedicated)},
 		{"rest-insert", 2, 300 * time.Millisecond, s.throughREST("soak.insert")},
 		{"rest-replace", 1, 500 * time.Millisecond, s.throughREST("soak.replace")},
@@ -116,20 +119,4 @@ func (s *soak) awaitProgress(lanes ...lane) {
 // until tries again and again, and reports whether that came to an end before ctx did.
 func until(ctx context.Context, done func() bool) bool {
 	return wait.PollUntilContextCancel(ctx, 250*time.Millisecond, true, func(context.Context) (bool, error) { return done(), nil }) == nil
-}
-
-// watchSnapshot has the database itself look at the table that runs replace, a dozen times a second.
-func (s *soak) watchSnapshot() (stop func()) {
-	var watcher sync.WaitGroup
-	watcher.Go(func() {
-		if _, err := s.TrySQL("CALL watch()"); err != nil {
-			s.t.Error(err)
-		}
-	})
-	stop = sync.OnceFunc(func() {
-		s.SQL("INSERT INTO curfew DEFAULT VALUES")
-		watcher.Wait()
-	})
-	s.t.Cleanup(stop)
-	return stop
 }

@@ -20,8 +20,8 @@ END $$;
 CREATE TRIGGER mark AFTER INSERT ON snapshot REFERENCING NEW TABLE AS loaded FOR EACH STATEMENT EXECUTE FUNCTION mark();
 
 -- Each state of the snapshot that a reader has seen.
-CREATE TABLE sightings (run text, rows bigint, whole boolean, UNIQUE (run, rows, whole));
-CREATE TABLE curfew ();
+CREATE TABLE sightings (run text, size bigint, whole boolean, UNIQUE (run, size, whole));
+CREATE TABLE curfew (since int);
 
 -- It looks until curfew has a row, and then once more.
 CREATE PROCEDURE watch() LANGUAGE plpgsql AS $$
