@@ -102,22 +102,32 @@ func TestRowsThatATriggerSendsToAnHeirCanOnlyBeAppended(t *testing.T) {
 			f.Expect(errorOf(f.write(table, two))).To(failure(fault.RowsInvalid, "inherit"), "%+v", table)
 			f.Expect(f.client("TABLE t")).To(lines("1"), "%+v", table)
 		}
-		f.Expect(errorOf(f.write(source.Table{Name: "t"}, two))).To(Succeed())
+		blind := f.granted("INSERT, DELETE ON t, heir")
+		replace := source.Table{Name: "t", Mode: v1alpha1.WriteReplace}
+		f.Expect(blind.write(replace, "SELECT 1 AS id")).To(BeEquivalentTo(1))
+		f.Expect(errorOf(blind.write(replace, two))).To(failure(fault.RowsInvalid, "inherit"))
+		f.Expect(f.write(source.Table{Name: "t"}, two)).To(BeEquivalentTo(2))
 		f.Expect(f.client("TABLE heir")).To(lines("2"))
 	})
 }
 
+// granted opens the database as a new user with only these privileges.
+func (f *fixture) granted(privileges string) *fixture {
+	address := f.Address(f.t)
+	user := address.Path[1:]
+	f.client("CREATE USER " + user + " PASSWORD 'sample'; GRANT " + privileges + " TO " + user)
+	f.t.Cleanup(func() { f.client("DROP OWNED BY " + user + "; DROP USER " + user) })
+	address.User = url.UserPassword(user, "sample")
+	return f.with(source.Config{URL: address.String()})
+}
+
 func TestAMergeIsRefusedWhereAPolicyCouldDropItsUpdates(t *testing.T) {
 	on(t, onlyPostgres, func(f *fixture) {
-		address := f.Address(f.t)
-		user := address.Path[1:]
 		f.client(`CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 1); ALTER TABLE t ENABLE ROW LEVEL SECURITY;
-			CREATE POLICY reads ON t FOR SELECT USING (true); CREATE USER ` + user + ` PASSWORD 'sample'; GRANT ALL ON t TO ` + user)
-		f.t.Cleanup(func() { f.client("DROP OWNED BY " + user + "; DROP USER " + user) })
-		address.User = url.UserPassword(user, "sample")
+			CREATE POLICY reads ON t FOR SELECT USING (true)`)
 		merge := source.Table{Name: "t", Mode: v1alpha1.WriteMerge, Keys: []string{"id"}}
 		const changed = "SELECT 1 AS id, 2 AS v"
-		f.Expect(errorOf(f.with(source.Config{URL: address.String()}).write(merge, changed))).To(failure(fault.WriteFailed, "row-level security"))
+		f.Expect(errorOf(f.granted("ALL ON t").write(merge, changed))).To(failure(fault.WriteFailed, "row-level security"))
 		f.Expect(f.write(merge, changed)).To(BeEquivalentTo(1), "no policy binds the owner")
 		f.Expect(f.client("TABLE t")).To(lines("1|2"))
 	})

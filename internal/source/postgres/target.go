@@ -25,8 +25,10 @@ type target struct {
 	// name is quoted by the server.
 	name string
 	kind string
-	// inherited is true if other tables inherit from it, and policed if row-level security binds this user.
-	inherited, policed bool
+	// inherited is true if other tables inherit from it.
+	inherited bool
+	// policed is true if row-level security binds this user, and readable if it may select.
+	policed, readable bool
 	// binary is true when COPY can take the rows in its binary form.
 	binary  bool
 	columns []targetColumn
@@ -46,7 +48,8 @@ type targetColumn struct {
 const tableQuery = `
 SELECT c.oid::regclass, c.relkind, NOT EXISTS (
 	SELECT FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_type t ON t.oid = a.atttypid WHERE a.attrelid = c.oid AND t.typreceive::oid = 0),
-	c.relkind <> 'p' AND EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhparent = c.oid), pg_catalog.row_security_active(c.oid)
+	c.relkind <> 'p' AND EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhparent = c.oid),
+	pg_catalog.row_security_active(c.oid), pg_catalog.has_table_privilege(c.oid, 'SELECT')
 FROM pg_catalog.pg_class c WHERE c.oid = pg_catalog.to_regclass($1)`
 
 // describe has the server read the table's name, as a value, so that it can never be anything else.
@@ -58,7 +61,7 @@ func (tx *transaction) describe(table source.Table, columns []datatype.Column) (
 		return nil, err
 	}
 	facts := texts(found[0])
-	t := &target{name: facts[0], kind: facts[1], binary: facts[2] == "t", inherited: facts[3] == "t", policed: facts[4] == "t"}
+	t := &target{name: facts[0], kind: facts[1], binary: facts[2] == "t", inherited: facts[3] == "t", policed: facts[4] == "t", readable: facts[5] == "t"}
 	// This needs no right to read, sees through domains, and keeps the table from being altered.
 	description, err := tx.conn.Prepare(tx.ctx, "", "TABLE "+t.name, nil)
 	if err != nil {

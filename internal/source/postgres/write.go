@@ -52,7 +52,11 @@ func (tx *transaction) write(table source.Table, rows datatype.Rows) (int64, err
 	case table.Mode == v1alpha1.WriteReplace:
 		return tx.replace(table, target, rows)
 	default:
-		_, stored, err := tx.load(target, rows)
+		sent, stored, err := tx.load(target, rows)
+		if target.inherited {
+			// The server does not count a row that a trigger sends on to an heir.
+			return sent, err
+		}
 		return stored, err
 	}
 }
@@ -77,14 +81,17 @@ func (tx *transaction) replace(table source.Table, target *target, rows datatype
 		return 0, err
 	}
 	sent, stored, err := tx.load(target, rows)
-	if err != nil || !windowed && !target.inherited {
-		return stored, err
+	if err != nil {
+		return 0, err
 	}
-	counted := tx.conn.ExecParams(tx.ctx, old.sql, old.values, old.types, nil, nil).Read()
-	if counted.Err != nil {
-		return 0, counted.Err
+	inside := stored
+	if windowed || target.inherited && target.readable {
+		counted := tx.conn.ExecParams(tx.ctx, old.sql, old.values, old.types, nil, nil).Read()
+		if counted.Err != nil {
+			return 0, counted.Err
+		}
+		inside, _ = strconv.ParseInt(string(counted.Rows[0][0]), 10, 64)
 	}
-	inside, _ := strconv.ParseInt(string(counted.Rows[0][0]), 10, 64)
 	if target.inherited && inside < sent && (stored < sent || !windowed) {
 		return 0, diverted(table)
 	}
