@@ -53,6 +53,8 @@ type Client struct {
 func (d *Dialer) Client(address, serverName string) *Client {
 	return &Client{url: "https://" + address + "/v1/runs", dialing: semaphore.NewWeighted(1), transport: &http.Transport{
 		MaxIdleConnsPerHost: idleConnections, IdleConnTimeout: idleTimeout, DisableCompression: true,
+		// A dial outlives the call that began it.
+		TLSHandshakeTimeout: 2 * callTimeout,
 		TLSClientConfig: &tls.Config{
 			MinVersion: tls.VersionTLS13, RootCAs: d.roots, ServerName: serverName,
 			GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return d.certificate() },
