@@ -1,10 +1,12 @@
 package soak
 
 import (
+	"context"
 	_ "embed"
 	"errors"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/onsi/gomega"
 
@@ -65,20 +67,25 @@ func (s *soak) fields(db database, statements string) []string {
 // It starts again after a crash.
 func (s *soak) watchSnapshots() (stop func()) {
 	var watchers sync.WaitGroup
+	watching, giveUp := context.WithCancel(context.Background())
 	for _, db := range s.databases() {
 		watchers.Go(func() {
-			until(s.t.Context(), func() bool {
-				_, err := db.sql(db.watch)
-				return err == nil
-			})
+			var err error
+			if !until(watching, func() bool { _, err = db.sql(db.watch); return err == nil }) {
+				s.t.Errorf("watching %s: %v", db.name, err)
+			}
 		})
 	}
-	return func() {
+	stop = sync.OnceFunc(func() {
+		defer time.AfterFunc(cluster.Patience, giveUp).Stop()
 		for _, db := range s.databases() {
-			s.fields(db, "INSERT INTO curfew VALUES (0)")
+			until(watching, func() bool { _, err := db.sql("INSERT INTO curfew VALUES (0)"); return err == nil })
 		}
 		watchers.Wait()
-	}
+		giveUp()
+	})
+	s.t.Cleanup(stop)
+	return stop
 }
 
 // crash kills a session's process. PostgreSQL then drops all the others, and recovers from its log.

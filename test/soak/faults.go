@@ -140,7 +140,7 @@ func (s *soak) stall(b blow) error {
 	if err != nil {
 		return err
 	}
-	_, err = cluster.Beside(s.t, pod, fmt.Sprintf(`kill -STOP "${pids[@]}"; sleep %.1f; kill -CONT "${pids[@]}" || true`, b.stalled.Seconds()))
+	_, err = cluster.Beside(s.t, pod, fmt.Sprintf(`kill -STOP "${pids[@]}" || exit; sleep %.1f; kill -CONT "${pids[@]}" || true`, b.stalled.Seconds()))
 	return err
 }
 
