@@ -59,7 +59,7 @@ FUZZTIME ?= 30s
 .PHONY: fuzz
 fuzz: ## Fuzz each target for FUZZTIME. RUN=Decimal picks some.
 	@git grep --untracked -oE '^func Fuzz[A-Za-z]*$(RUN)[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ target; do \
-		echo "$$target"; go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME); \
+		echo "$$target"; go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 200x; \
 	done
 
 # Tests on real pods start a cluster of their own, unless E2E_IMAGE names an image for that of KUBECONFIG.

@@ -89,9 +89,10 @@ func TestCallsAreListedWhetherOrNotTheyAreMade(t *testing.T) {
 func TestAFaultNamesItsLineAndNoTemplateRunsAway(t *testing.T) {
 	const turns = "{% for i in range(900000) %}"
 	for template, message := range map[string]string{
-		"a\n{% if x %}\n":   "line 3: {% endif %} is missing",
-		"\n{{ 1 +":          "line 2: the tag is never closed",
-		"{% include 'x' %}": "{% include %} is not expected here",
+		"a\n{% if x %}\n":     "line 3: {% endif %} is missing",
+		"\n{% set a.b = 1 %}": "line 2: a is no namespace()",
+		"\n{{ 1 +":            "line 2: the tag is never closed",
+		"{% include 'x' %}":   "{% include %} is not expected here",
 		"{% macro m() %}\n{{ 1 / 0 }}{% endmacro %}{{ m() }}":                                           "in the macro m, line 2",
 		"{% do shared.append(2) %}":                                                                     "cannot be changed",
 		"{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}":                                               "nested more than",

@@ -88,7 +88,11 @@ func (p *parser) body(ends ...string) (_ statement, end string) {
 		case slices.Contains(ends, p.peek().text):
 			end = p.name()
 		default:
-			statements = append(statements, p.tag(p.name()))
+			tag := p.tag(p.name())
+			statements = append(statements, func(s *scope) {
+				s.line = first.line
+				tag(s)
+			})
 		}
 	}
 	return sequence(statements), end
