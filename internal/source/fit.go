@@ -61,7 +61,7 @@ func (t Table) Fit(structure Structure, rows datatype.Rows) (datatype.Rows, erro
 	}
 	switch {
 	case len(fresh) > 0 && t.OnNewColumn == v1alpha1.NewColumnAdd:
-		return spoolDuring(func() error { return structure.Add(fresh) }, rows, waitingBytes)
+		return spoolDuring(func() error { return structure.Add(fresh) }, rows, roomForColumn)
 	case len(fresh) > 0 && len(known) > 0 && t.OnNewColumn == v1alpha1.NewColumnIgnore:
 		return datatype.Some(rows, known), nil
 	default:

@@ -39,7 +39,7 @@ func TestRowsKeepTheirOrderAndTheirEndHoweverLongAStatementWaits(t *testing.T) {
 		for seconds := range int32(7) {
 			for _, end := range []error{io.EOF, broken} {
 				query := &ticking{end: end}
-				rows, err := spoolDuring(func() error { time.Sleep(time.Duration(seconds) * time.Second); return nil }, query, waitingBytes)
+				rows, err := spoolDuring(func() error { time.Sleep(time.Duration(seconds) * time.Second); return nil }, query, roomForColumn)
 				g.Expect(err).NotTo(HaveOccurred())
 				g.Expect(query.last).To(Equal(min(seconds, 4)), "the rows that were spooled")
 
@@ -64,9 +64,17 @@ func TestRowsThatFindNoRoomFailTheWriteAndStillLetTheQueryEnd(t *testing.T) {
 		t.Setenv("TMPDIR", temporary)
 		synctest.Test(t, func(t *testing.T) {
 			g, query := NewWithT(t), &ticking{end: io.EOF}
-			rows, err := spoolDuring(func() error { time.Sleep(time.Minute); return nil }, query, 10)
+			rows, err := spoolDuring(func() error { time.Sleep(time.Minute); return nil }, query, room{10, roomForColumn.full})
 			g.Expect(query.last, err).To(BeEquivalentTo(4))
 			g.Expect(rows.Read(new(datatype.Batch))).To(MatchError(ContainSubstring(cause)))
 		})
 	}
+}
+
+func TestRowsForAFileAreReadNoFurtherThanThereIsRoom(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, query := NewWithT(t), &ticking{end: io.EOF}
+		g.Expect(spool(query, room{10, roomForFile.full})).Error().To(MatchError(ContainSubstring("write them in parts")))
+		g.Expect(query.last).To(BeEquivalentTo(2))
+	})
 }
